@@ -1,0 +1,96 @@
+"""Any audio or video file as a stream of 16 kHz samples that follows the container's clock."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+
+from tingzhun.audio.resampling import Resampler
+from tingzhun.core.errors import AudioError, DamagedAudioWarning
+from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
+
+_CLOCK_TOLERANCE: Seconds = 0.05
+# A longer jump is a broken timestamp or a clock that was set again, not a gap in the sound.
+_LONGEST_GAP: Seconds = 3 * 3600
+
+
+def decode(path: Path) -> Iterator[Samples]:
+    """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence."""
+    with _open(path) as container:
+        stream = container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream):
+            raise AudioError(f"{path}: the file has no audio track")
+        origin = (container.start_time or 0) / av.time_base
+        clock: Seconds = 0
+        resampler = Resampler()
+        for frame in _readable_frames(container, stream, path):
+            gap = 0 if frame.time is None else frame.time - origin - clock
+            if not -1 < gap < _LONGEST_GAP:
+                origin += gap
+            elif gap > _CLOCK_TOLERANCE:
+                yield from resampler.flush()
+                yield from _silence(gap, resampler.channels(frame))
+                clock += gap
+            yield from resampler.resample(frame)
+            clock += frame.samples / frame.sample_rate
+        yield from resampler.flush()
+
+
+def duration(path: Path) -> Seconds | None:
+    """The length that the container states, if it states one."""
+    with _open(path) as container:
+        return None if container.duration is None else container.duration / av.time_base
+
+
+def has_audio(path: Path) -> bool:
+    try:
+        with _open(path) as container:
+            return bool(container.streams.audio)
+    except AudioError:
+        return False
+
+
+def _open(path: Path) -> av.container.InputContainer:
+    try:
+        if path.is_file() and path.stat().st_size == 0:
+            raise AudioError(f"{path}: the file is empty")
+        # The prefix keeps a colon in the name from choosing a protocol, and the list keeps a
+        # playlist from reaching the network.
+        return av.open(
+            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
+        )
+    except OSError as error:
+        raise AudioError(f"{path}: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise AudioError(f"{path}: not an audio or video file ({error.strerror})") from error
+
+
+def _readable_frames(
+    container: av.container.InputContainer, stream: av.AudioStream, path: Path
+) -> Iterator[av.AudioFrame]:
+    fault = None
+    any_read = False
+    try:
+        for packet in container.demux(stream):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError as error:
+                fault = error.strerror
+                continue
+            any_read = any_read or bool(frames)
+            yield from frames
+    except av.FFmpegError as error:
+        fault = error.strerror
+    if not any_read:
+        raise AudioError(f"{path}: no sound could be decoded ({fault or 'the track is empty'})")
+    if fault:
+        message = f"{path}: damaged parts were skipped ({fault})"
+        warnings.warn(message, DamagedAudioWarning, stacklevel=2)
+
+
+def _silence(length: Seconds, channels: int) -> Iterator[Samples]:
+    total = to_samples(length)
+    for done in range(0, total, SAMPLE_RATE):
+        yield np.zeros((min(SAMPLE_RATE, total - done), channels), np.float32)

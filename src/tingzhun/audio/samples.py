@@ -1,0 +1,50 @@
+"""A caller's arrays as 16 kHz floats."""
+
+from collections.abc import Iterable, Iterator
+
+import av
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tingzhun.audio.resampling import Resampler
+from tingzhun.core.errors import AudioError
+from tingzhun.core.units import SAMPLE_RATE, Samples
+
+_MOST_CHANNELS = 8
+_RATES = range(4_000, 384_001)
+
+
+def read_arrays(chunks: Iterable[ArrayLike], sample_rate: int) -> Iterator[Samples]:
+    """Yield [sample, channel]."""
+    if sample_rate not in _RATES:
+        raise AudioError(
+            f"the sample rate must be from {_RATES[0]} to {_RATES[-1]}, not {sample_rate}"
+        )
+    if sample_rate == SAMPLE_RATE:
+        yield from _floats(chunks)
+        return
+    resampler = Resampler()
+    for piece in _floats(chunks):
+        frame = av.AudioFrame.from_ndarray(piece.reshape(1, -1), "flt", f"{piece.shape[1]}c")
+        frame.sample_rate = int(sample_rate)
+        yield from resampler.resample(frame)
+    yield from resampler.flush()
+
+
+def _floats(chunks: Iterable[ArrayLike]) -> Iterator[Samples]:
+    """Short copies: a long array is never doubled, and a live source may use its buffer again."""
+    channels = None
+    for chunk in chunks:
+        samples = np.asarray(chunk)
+        if samples.dtype.kind != "f" and samples.dtype not in (np.int16, np.int32):
+            raise AudioError(f"samples must be floats, int16 or int32, not {samples.dtype}")
+        if samples.ndim == 1:
+            samples = samples[:, None]
+        if samples.ndim != 2 or not 0 < samples.shape[1] <= _MOST_CHANNELS:
+            raise AudioError(f"samples must be [sample] or [sample, channel], not {samples.shape}")
+        if channels not in (None, samples.shape[1]):
+            raise AudioError("the number of channels changed in the middle of the stream")
+        channels = samples.shape[1]
+        full_scale = np.float32(1 if samples.dtype.kind == "f" else -np.iinfo(samples.dtype).min)
+        for start in range(0, len(samples), SAMPLE_RATE):
+            yield samples[start : start + SAMPLE_RATE].astype(np.float32, order="C") / full_scale

@@ -1,0 +1,76 @@
+"""From chunks of samples, of any size and any number of channels, to segments in time order."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from tingzhun.audio.endpoints import STEP_SAMPLES, Endpointer, Segment
+from tingzhun.core.options import Channels
+from tingzhun.core.units import Samples, Seconds
+
+_PHASE_MEMORY = 0.995  # for each step: about four seconds
+
+
+def find_segments(chunks: Iterable[Samples], channels: Channels = "mix") -> Iterator[Segment]:
+    """Chunks are [sample, channel]. Their sizes do not affect the result."""
+    steps = _steps(chunks)
+    return _interleave(_mixed(steps) if channels == "mix" else steps, named=channels == "split")
+
+
+def _interleave(steps: Iterator[Samples], *, named: bool) -> Iterator[Segment]:
+    endpointers: list[Endpointer] = []
+    waiting: list[tuple[float, int, Segment]] = []
+    for step in steps:
+        endpointers = endpointers or [
+            Endpointer(f"channel {index + 1}" if named else None) for index in range(step.shape[1])
+        ]
+        for index, endpointer in enumerate(endpointers):
+            for segment in endpointer.push(step[:, index]):
+                heapq.heappush(waiting, (segment.start, index, segment))
+        while waiting and all(waiting[0][0] <= each.settled_until for each in endpointers):
+            yield heapq.heappop(waiting)[2]
+    for index, endpointer in enumerate(endpointers):
+        waiting += [(segment.start, index, segment) for segment in endpointer.flush()]
+    yield from (segment for _, _, segment in sorted(waiting))
+
+
+def _mixed(steps: Iterator[Samples]) -> Iterator[Samples]:
+    """Average the channels, turning over any that is wired in opposite phase to the loudest."""
+    covariance = np.zeros(())
+    for step in steps:
+        if step.shape[1] == 1:
+            yield step
+            continue
+        covariance = _PHASE_MEMORY * covariance + np.einsum("tc,td->cd", step, step)
+        powers = covariance.diagonal()
+        opposed = covariance[powers.argmax()] < -0.5 * np.sqrt(powers * powers.max())
+        # Of the two equal choices, keep the first channel upright, so the sign never flutters.
+        signs = np.where(opposed == opposed[0], np.float32(1), np.float32(-1))
+        yield (step * signs).mean(axis=1, keepdims=True)
+
+
+def _steps(chunks: Iterable[Samples]) -> Iterator[Samples]:
+    """Blocks of [STEP_SAMPLES, channel], the last one filled out with silence."""
+    rest: Samples | None = None
+    for chunk in chunks:
+        samples = chunk if np.isfinite(chunk).all() else np.nan_to_num(chunk, posinf=0, neginf=0)
+        if rest is not None:
+            samples = np.concatenate([rest, samples])
+        whole = len(samples) - len(samples) % STEP_SAMPLES
+        yield from samples[:whole].reshape(-1, STEP_SAMPLES, samples.shape[1])
+        rest = samples[whole:]
+    if rest is not None and len(rest):
+        yield np.pad(rest, ((0, STEP_SAMPLES - len(rest)), (0, 0)))
+
+
+def batched(segments: Iterable[Segment], length: Seconds) -> Iterator[list[Segment]]:
+    """Runs of segments that together first reach `length`."""
+    batch: list[Segment] = []
+    for segment in segments:
+        batch.append(segment)
+        if sum(each.duration for each in batch) >= length:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

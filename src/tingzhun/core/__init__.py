@@ -1,0 +1,1 @@
+"""The product's nouns, its errors and its metrics."""

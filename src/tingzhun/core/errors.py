@@ -1,0 +1,25 @@
+"""Faults that a user can act on. Each message is one line that names the cause."""
+
+
+class TingzhunError(Exception):
+    """Base class of every error that Tingzhun raises on purpose."""
+
+
+class AudioError(TingzhunError):
+    """A recording is missing, empty or unreadable."""
+
+
+class FormatError(TingzhunError):
+    """A manifest or a lattice file is malformed."""
+
+
+class ModelError(TingzhunError):
+    """A model cannot be found, downloaded or converted."""
+
+
+class OutputError(TingzhunError):
+    """A result cannot be written without losing something."""
+
+
+class DamagedAudioWarning(UserWarning):
+    """Part of a recording could not be decoded; the rest was kept."""

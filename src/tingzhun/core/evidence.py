@@ -1,0 +1,24 @@
+"""All that listening learns of an utterance. Search needs nothing else, and can run again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, slots=True)
+class Proposed:
+    """One token of a proposer's text: a character, a Latin word or a number in digits."""
+
+    text: str
+    # What the proposer considered here, `text` included. Empty where it gives no probabilities.
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    mark: str = ""  # the punctuation after it
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    hidden: NDArray[np.float16]  # [frame, 256]: the phone model's last hidden layer
+    proposal: tuple[Proposed, ...] | None  # None in fast mode
+    fingerprint: str  # of the models that listened

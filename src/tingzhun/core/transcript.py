@@ -1,0 +1,69 @@
+"""What recognition returns. Times are seconds from the start of the recording."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tingzhun.core.lattice import Lattice
+from tingzhun.core.units import Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    text: str  # one character or one Latin word; "" means "nothing here"
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """The candidates that compete for one place in the spoken form, best first."""
+
+    start: Seconds
+    end: Seconds
+    candidates: tuple[Candidate, ...]
+
+    @property
+    def best(self) -> str:
+        return self.candidates[0].text
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str  # written form, with any punctuation that follows it
+    start: Seconds
+    end: Seconds
+    columns: tuple[int, int]  # it stands for the utterance's columns[first:stop]
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    start: Seconds
+    end: Seconds
+    speaker: str | None
+    text: str  # written form
+    words: tuple[Word, ...]
+    columns: tuple[Column, ...]
+    lattice: Lattice | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def spoken(self) -> str:
+        """The best candidates: numbers as they were said, and no punctuation."""
+        return join_text(column.best for column in self.columns)
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    utterances: tuple[Utterance, ...]
+
+    @property
+    def text(self) -> str:
+        return join_text(utterance.text for utterance in self.utterances)
+
+
+def join_text(parts: Iterable[str]) -> str:
+    """Chinese has no spaces, but two Latin words or two numbers must not run together."""
+    joined: list[str] = []
+    for part in filter(None, parts):
+        if joined and (edge := joined[-1][-1] + part[0]).isascii() and edge.isalnum():
+            joined.append(" ")
+        joined.append(part)
+    return "".join(joined)

@@ -1,0 +1,1 @@
+"""The units of Mandarin speech, and the readings of characters."""

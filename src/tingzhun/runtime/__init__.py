@@ -1,0 +1,1 @@
+"""Getting models, converting them to ONNX graphs, and running those."""

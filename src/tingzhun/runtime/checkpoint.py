@@ -1,0 +1,97 @@
+"""A pretrained model's files, from Hugging Face or from a folder."""
+
+import hashlib
+import json
+import logging
+import pkgutil
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from tingzhun.core.errors import ModelError
+from tingzhun.core.units import Floats
+from tingzhun.runtime.cache import cached_folder
+
+logger = logging.getLogger(__name__)
+
+WEIGHTS_FILE = "model.safetensors"
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+
+
+class Checkpoint:
+    def __init__(self, name_or_folder: str | Path) -> None:
+        self.name = str(name_or_folder)
+        self._is_local = Path(name_or_folder).is_dir()
+        if not self._is_local and (
+            isinstance(name_or_folder, Path) or not _HUB_NAME.fullmatch(self.name)
+        ):
+            raise ModelError(f"{self.name}: no such folder")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names these weights without the network, and without reading them."""
+        identity = self.name
+        if self._is_local:
+            weights = self.file(WEIGHTS_FILE)
+            status = weights.stat()
+            identity = f"{weights.resolve()} {status.st_size} {status.st_mtime_ns}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:12]
+
+    def converted(self, part: str, converter: str) -> Path:
+        """The folder that `converter` fills. Rename `part` whenever that result changes.
+
+        The converter is named as `module:function`, so that only the first run pays to import it.
+        """
+
+        def build(folder: Path) -> None:
+            logger.info("Preparing %s from %s (first use only)", part, self.name)
+            try:
+                pkgutil.resolve_name(converter)(self, folder)
+            except (KeyError, ValueError, SafetensorError) as error:
+                raise ModelError(
+                    f"{self.name}: not a model of the expected kind ({error})"
+                ) from error
+
+        return cached_folder(f"{part}-{self.fingerprint}", build)
+
+    def file(self, filename: str) -> Path:
+        if not self._is_local:
+            return self._download(filename)
+        path = Path(self.name) / filename
+        if not path.is_file():
+            raise ModelError(f"{self.name}: the model folder has no {filename}")
+        return path
+
+    def json(self, filename: str) -> Any:
+        return json.loads(self.file(filename).read_bytes())
+
+    def tensor(self, name: str) -> Floats:
+        # Opened for each tensor, so that the whole mapped file never counts as our memory.
+        with safe_open(self._weights, framework="numpy") as weights:
+            return np.array(weights.get_tensor(name), dtype=np.float32)
+
+    def layer(self, name: str) -> tuple[Floats, Floats]:
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    @cached_property
+    def _weights(self) -> Path:
+        return self.file(WEIGHTS_FILE)
+
+    def _download(self, filename: str) -> Path:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        try:
+            downloaded = try_to_load_from_cache(self.name, filename)
+            if isinstance(downloaded, str):
+                return Path(downloaded)
+            return Path(hf_hub_download(self.name, filename))
+        except Exception as error:  # the hub client passes on its HTTP library's own errors
+            cause = str(error).strip().split("\n")[0].rstrip(".")
+            raise ModelError(
+                f"cannot get {filename} of {self.name}: {cause}. "
+                "Set HF_ENDPOINT to a mirror, or name a folder that holds the model"
+            ) from error
