@@ -64,7 +64,7 @@ class _Activity:
 
 
 class Endpointer:
-    """Generous on purpose: the phone model can dismiss a false alarm, but lost speech stays lost."""
+    """Generous: the phone model can dismiss a false alarm, but lost speech stays lost."""
 
     def __init__(self, speaker: str | None = None) -> None:
         self._speaker = speaker

@@ -74,16 +74,12 @@ class Graph:
         weight_scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_WEIGHT_LIMIT)
         quantised = np.ascontiguousarray(np.rint(weight / weight_scale[:, None]).astype(np.int8).T)
         peak = self.op("ReduceMax", self.op("Abs", rows), axes=[1])
-        step = self.op("Div", peak, np.float32(_ACTIVATION_LIMIT))
-        steps = self.op("Reshape", step, [-1])
-        zeros = self.op("Expand", np.uint8(128), self.op("Shape", steps))
-        codes = self.op("QuantizeLinear", rows, steps, zeros, axis=0)
+        step, zero = self.constant(np.float32(1 / _ACTIVATION_LIMIT)), self.constant(np.uint8(128))
+        codes = self.op("QuantizeLinear", self.op("Div", rows, peak), step, zero)
         product = self.op(
-            "MatMulIntegerToFloat",
-            codes, quantised, np.float32(1), weight_scale, np.uint8(128),
-            domain=_CONTRIB,
-        )  # fmt: skip
-        scaled = self.op("Mul", product, step)
+            "MatMulIntegerToFloat", codes, quantised, step, weight_scale, zero, domain=_CONTRIB
+        )
+        scaled = self.op("Mul", product, peak)
         return scaled if bias is None else self.op("Add", scaled, bias)
 
     def layer_norm(self, rows: str, gain: Floats, bias: Floats, epsilon: float = 1e-5) -> str:

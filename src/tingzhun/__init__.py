@@ -1,0 +1,31 @@
+"""Tingzhun (听准): offline Mandarin speech recognition with candidates for every character."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tingzhun.core.errors import AudioError, DamagedAudioWarning, ModelError, TingzhunError
+    from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
+    from tingzhun.recognizer import Recognizer
+
+__all__ = [
+    "AudioError",
+    "Candidate",
+    "Column",
+    "DamagedAudioWarning",
+    "ModelError",
+    "Recognizer",
+    "TingzhunError",
+    "Transcript",
+    "Utterance",
+    "Word",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `tingzhun --help` does not wait for NumPy and Numba."""
+    if name in __all__:
+        for module in ("core.errors", "core.transcript", "recognizer"):
+            if found := getattr(import_module(f"tingzhun.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'tingzhun' has no attribute {name!r}")

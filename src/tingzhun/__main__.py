@@ -1,0 +1,3 @@
+from tingzhun.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Listening: Whisper's encoder, the phone model and the proposer."""

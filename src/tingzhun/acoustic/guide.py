@@ -1,0 +1,51 @@
+"""How far a growing text has strayed from the syllables that the phone model heard.
+
+Left alone, Whisper skips a clause now and then, or repeats one. An edit distance makes both costly.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tingzhun.acoustic.alignment import align
+from tingzhun.acoustic.posteriors import Posteriors
+from tingzhun.language.lexicon import PARTICLES, Lexicon
+from tingzhun.phonetics.units import SOUND_COUNT
+
+# In the decoder's own log probabilities:
+_GAP = 1.5  # for a character that was not heard, or a clear syllable that is passed over
+_SWALLOWED_GAP = 0.4  # for one that speakers often swallow
+_SPELLED_GAP = 0.2  # for a syllable that a Latin word or a number accounts for
+_MISMATCH_WEIGHT = 0.25
+_SWALLOWED = frozenset(PARTICLES + "了的儿")
+
+Costs: TypeAlias = NDArray[np.floating]  # [n]: of the text against the first n syllables
+
+
+class Guide:
+    def __init__(self, phones: Posteriors, lexicon: Lexicon) -> None:
+        heard = align(phones, [], extra=0)
+        fits = np.zeros((len(heard), SOUND_COUNT), np.float32)
+        for row, each in zip(fits, heard, strict=True):
+            initials = phones.initials[each.start : each.nucleus].max(axis=0)
+            finals = phones.finals[each.nucleus : each.end].max(axis=0)
+            row[:] = np.outer(initials + 0.02, finals + 0.02).ravel()
+        clarity = fits.max(axis=1)
+        self.syllable_count = len(heard)
+        self.start: Costs = np.cumsum([0, *(_GAP * (0.3 + 0.7 * clarity))])
+        self._spelled_gaps = _SPELLED_GAP * np.arange(len(heard) + 1)
+        self._mismatches = _MISMATCH_WEIGHT * np.log(clarity / fits.T)  # [sound, syllable]
+        self._lexicon = lexicon
+
+    def extend(self, costs: Costs, tokens: Sequence[str]) -> Costs:
+        for token in tokens:
+            gaps: Costs = self._spelled_gaps
+            if readings := self._lexicon.readings_of(token):
+                gaps = self.start
+                matched = costs[:-1] + self._mismatches[self._lexicon.sounds[readings]].min(axis=0)
+                costs = costs + (_SWALLOWED_GAP if token in _SWALLOWED else _GAP)
+                costs[1:] = np.minimum(costs[1:], matched)
+            costs = np.minimum.accumulate(costs - gaps) + gaps
+        return costs

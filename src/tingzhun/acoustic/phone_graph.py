@@ -1,0 +1,29 @@
+"""The phone model's hidden layers as an ONNX graph. Its twin is `training/network.py`."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
+from tingzhun.runtime.graph import Graph
+
+
+def convert_phone_model(checkpoint: Checkpoint, folder: Path) -> None:
+    """In: `frames` [1, frame, 2 × feature]. Out: hidden frames [1, frame, 256]."""
+    graph = Graph(folder / "phones.onnx")
+    blocks = (
+        sum(name.startswith("blocks.") for name in load_file(checkpoint.file(WEIGHTS_FILE))) // 2
+    )
+
+    def convolve(frames: str, name: str) -> str:
+        weight, bias = checkpoint.layer(name)
+        channels = graph.op("Transpose", frames, perm=[0, 2, 1])
+        convolved = graph.op("Conv", channels, weight, bias, pads=[weight.shape[2] // 2] * 2)
+        return graph.op("Transpose", convolved, perm=[0, 2, 1])
+
+    hidden = convolve(graph.input("frames", np.float32, 3), "project")
+    for index in range(blocks):
+        normed = graph.layer_norm(hidden, *checkpoint.layer(f"norms.{index}"))
+        hidden = graph.op("Add", hidden, graph.gelu(convolve(normed, f"blocks.{index}")))
+    graph.save(graph.layer_norm(hidden, *checkpoint.layer(f"norms.{blocks}")))

@@ -1,0 +1,69 @@
+"""The part of Whisper's vocabulary that Mandarin and English need, as bytes."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tingzhun.runtime.checkpoint import Checkpoint
+
+PROMPT = "以下是普通话的句子。"  # leads Whisper to simplified characters and to punctuation
+
+_END = "<|endoftext|>"
+_TASK = "<|startoftranscript|><|zh|><|transcribe|><|notimestamps|>"
+# UTF-8 for ASCII, for general and full-width punctuation and for Han, possibly cut at either end.
+# Brackets and music signs are left out: Whisper uses them for notes on what it hears.
+_WANTED = re.compile(
+    rb"[\x80-\xbf]{0,2}([A-Za-z0-9 .,?!:;%'/+&$-]|\xc2\xb7|\xe2\x84\x83"
+    rb"|(\xe3\x80|\xef\xbc|[\xe4-\xe9][\x80-\xbf]?)[\x80-\xbf]?)*"
+)
+_LETTER = re.compile(rb"[A-Za-z]")
+_COMMON_TOKENS = 1500  # Whisper numbers its tokens by frequency
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Nine in ten tokens are pieces of rarer English words. They come last, from `rare` on."""
+
+    pieces: list[bytes]  # [token]; empty for special tokens
+    prefix: list[int]  # what the decoder is fed first
+    end: int
+    rare: int
+
+    @staticmethod
+    def load(folder: Path) -> "Vocabulary":
+        saved = json.loads((folder / "vocabulary.json").read_bytes())
+        return Vocabulary([piece.encode("latin-1") for piece in saved.pop("pieces")], **saved)
+
+    def save(self, folder: Path) -> None:
+        saved = vars(self) | {"pieces": [piece.decode("latin-1") for piece in self.pieces]}
+        (folder / "vocabulary.json").write_text(json.dumps(saved), encoding="ascii")
+
+    def has_letter(self, token: int) -> bool:
+        return _LETTER.search(self.pieces[token]) is not None
+
+
+def choose_vocabulary(checkpoint: Checkpoint) -> tuple[Vocabulary, list[int]]:
+    """Also gives the checkpoint's number for each token."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_buffer(checkpoint.file("tokenizer.json").read_bytes())
+    numbers = tokenizer.get_vocab()
+    end = numbers[_END]
+    prefix = tokenizer.encode(f"<|startofprev|> {PROMPT}{_TASK}", add_special_tokens=False).ids
+    byte_of = _byte_alphabet()
+    pieces = {n: bytes(byte_of[sign] for sign in token) for token, n in numbers.items() if n < end}
+    wanted = {token for token, piece in pieces.items() if piece and _WANTED.fullmatch(piece)}
+    rare = {token for token in wanted if token >= _COMMON_TOKENS and _LETTER.search(pieces[token])}
+    common = sorted(wanted - rare | {end, *prefix})
+    kept = common + sorted(rare)
+    own_prefix = [kept.index(token) for token in prefix]
+    return Vocabulary(
+        [pieces.get(t, b"") for t in kept], own_prefix, kept.index(end), len(common)
+    ), kept
+
+
+def _byte_alphabet() -> dict[str, int]:
+    """Byte-level BPE spells visible bytes as themselves, and the others from U+0100 on."""
+    hidden = [byte for byte in range(256) if not chr(byte).isprintable() or byte == ord(" ")]
+    return {chr(256 + hidden.index(byte) if byte in hidden else byte): byte for byte in range(256)}

@@ -1,0 +1,56 @@
+"""`tingzhun evaluate`"""
+
+import json
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from tingzhun.cli.console import needs_ascii_json, report, show
+from tingzhun.cli.recognition import load_recognizer
+from tingzhun.core.errors import AudioError
+from tingzhun.evaluation.scoring import score_entry, summarise
+from tingzhun.formats.manifest import read_manifest
+
+_ROWS = {
+    "utterances": ("Utterances", "d"),
+    "characters": ("Reference characters", "d"),
+    "cer": ("CER", ".2%"),
+    "sentence_accuracy": ("Sentence accuracy", ".2%"),
+    "one_best_accuracy": ("1-best accuracy", ".2%"),
+    "ten_best_coverage": ("10-best coverage", ".2%"),
+    "average_rank": ("Average candidate rank", ".3f"),
+    "redundancy": ("Candidate redundancy", ".2%"),
+    "columns_per_character": ("Columns per character", ".3f"),
+    "rtf": ("RTF", ".3f"),
+}
+
+
+def run(arguments: Namespace) -> int:
+    entries = read_manifest(arguments.manifest)
+    recognizer = load_recognizer(arguments)
+    results = []
+    for entry in tqdm(entries, "Evaluating", leave=False, disable=None):
+        try:
+            results.append(score_entry(recognizer, entry))
+        except AudioError as error:
+            report(f"error: {error}")
+    if not results:
+        return 1
+    summary = summarise(results)
+    if arguments.format == "json":
+        recordings = [
+            {
+                "path": str(r.entry.path),
+                "reference": r.entry.text,
+                "text": r.text,
+                "errors": r.counts.errors,
+            }
+            for r in results
+        ]
+        show(
+            json.dumps({**summary, "recordings": recordings}, ensure_ascii=needs_ascii_json())
+            + "\n"
+        )
+    else:
+        show("".join(f"{label:<24}{summary[key]:{form}}\n" for key, (label, form) in _ROWS.items()))
+    return int(len(results) < len(entries))

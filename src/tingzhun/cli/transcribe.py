@@ -1,0 +1,108 @@
+"""`tingzhun transcribe`"""
+
+import itertools
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Never
+
+from tqdm import tqdm
+
+from tingzhun.audio.decoding import duration
+from tingzhun.audio.folders import list_recordings
+from tingzhun.cli.console import needs_ascii_json, report, show
+from tingzhun.cli.recognition import load_recognizer
+from tingzhun.core.errors import AudioError, OutputError
+from tingzhun.core.transcript import Utterance
+from tingzhun.formats.cues import make_cues
+from tingzhun.formats.json_output import write_json
+from tingzhun.formats.output_folder import OutputFolder
+from tingzhun.formats.plain_text import draw_columns, write_text
+from tingzhun.formats.slf_writing import write_slf
+from tingzhun.formats.subtitles import write_srt, write_vtt
+from tingzhun.recognizer import Recognizer
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+
+
+def run(arguments: Namespace) -> int:
+    # A folder with no recordings stays in the list, to be reported in its turn.
+    paths = [path for given in arguments.files for path in list_recordings(given) or [given]]
+    batch = _Batch(arguments, several=len(paths) > 1)
+    failed = False
+    for path in dict.fromkeys(paths):
+        try:
+            batch.transcribe(path)
+        except (AudioError, OutputError) as error:
+            report(f"error: {error}")
+            failed = True
+    return int(failed)
+
+
+class _Batch:
+    def __init__(self, arguments: Namespace, *, several: bool) -> None:
+        self._arguments = arguments
+        self._several = several
+        self._results, self._lattices = (
+            folder and OutputFolder(folder, overwrite=arguments.overwrite)
+            for folder in (arguments.output_dir, arguments.lattice)
+        )
+
+    @cached_property
+    def _recognizer(self) -> Recognizer:
+        """Not loaded until a file has opened, so that a mistyped name costs no download."""
+        keep_lattices = self._lattices is not None
+        return load_recognizer(
+            self._arguments, script=self._arguments.script, keep_lattices=keep_lattices
+        )
+
+    def transcribe(self, path: Path) -> None:
+        if path.is_dir():
+            raise AudioError(f"{path}: the folder has no audio or video files")
+        length = duration(path)
+        found = self._recognizer.utterances(path, channels=self._arguments.channels)
+        with tqdm(desc=path.name, total=length, bar_format=_BAR, leave=False, disable=None) as bar:
+            # Taking the first utterance finds an unreadable file before anything is printed.
+            first = list(itertools.islice(found, 1))
+            if self._several and not self._results and self._arguments.format != "json":
+                show(f"==> {path} <==\n")
+            parts = self._render(self._watch(itertools.chain(first, found), path, bar), path)
+            if self._results:
+                report(f"{path} -> {self._results.write(path.stem, self._arguments.format, parts)}")
+            else:
+                for part in parts:
+                    show(part)
+        if not first:
+            report(f"{path}: no speech found")
+
+    def _watch(
+        self, utterances: Iterable[Utterance], path: Path, bar: "tqdm[Never]"
+    ) -> Iterator[Utterance]:
+        """Pass utterances on, with the side outputs of each."""
+        # Columns must not end up inside subtitles or JSON that are being printed.
+        columns_to = sys.stdout if self._results or self._arguments.format == "txt" else sys.stderr
+        for number, utterance in enumerate(utterances, 1):
+            yield utterance
+            if self._arguments.candidates:
+                show(
+                    draw_columns(utterance.columns, shutil.get_terminal_size().columns), columns_to
+                )
+            if self._lattices and utterance.lattice:
+                name = f"{path.stem}-{number:04}"
+                self._lattices.write(name, "slf", write_slf(utterance.lattice, name))
+            bar.update(min(utterance.end, bar.total or utterance.end) - bar.n)
+
+    def _render(self, utterances: Iterable[Utterance], path: Path) -> Iterator[str]:
+        match self._arguments.format:
+            case "json":
+                return write_json(
+                    utterances, str(path), ascii_only=not self._results and needs_ascii_json()
+                )
+            case "srt":
+                return write_srt(make_cues(utterances, self._arguments.line_width))
+            case "vtt":
+                return write_vtt(make_cues(utterances, self._arguments.line_width))
+        return write_text(utterances)

@@ -1,0 +1,1 @@
+"""Measuring recognition against reference texts."""

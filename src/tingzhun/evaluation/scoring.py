@@ -1,0 +1,58 @@
+"""Recognising a manifest's recordings and scoring the results."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tingzhun.audio.decoding import decode
+from tingzhun.core.metrics import Counts, count
+from tingzhun.core.transcript import Transcript
+from tingzhun.core.units import SAMPLE_RATE, Seconds
+from tingzhun.evaluation.normalising import normalise
+from tingzhun.formats.manifest import Entry
+from tingzhun.recognizer import Recognizer
+
+
+@dataclass(frozen=True)
+class Scored:
+    entry: Entry
+    text: str
+    counts: Counts
+    duration: Seconds
+    elapsed: Seconds  # decoding the file included
+
+
+def score_entry(recognizer: Recognizer, entry: Entry) -> Scored:
+    started = time.perf_counter()
+    samples = np.concatenate(list(decode(entry.path)))
+    transcript = recognizer.transcribe(samples)
+    elapsed = time.perf_counter() - started
+    return Scored(
+        entry, transcript.text, score(entry.text, transcript), len(samples) / SAMPLE_RATE, elapsed
+    )
+
+
+def score(reference: str, transcript: Transcript) -> Counts:
+    """Errors are counted on the written text, as for any other recogniser."""
+    columns = [
+        list(dict.fromkeys(normalise(candidate.text) for candidate in column.candidates))
+        for utterance in transcript.utterances
+        for column in utterance.columns
+    ]
+    # References are compared letter by letter, so a Latin word counts as a column for each.
+    spelled = [part for c in columns for part in ([[x] for x in c[0]] if len(c[0]) > 1 else [c])]
+    return count(normalise(reference), normalise(transcript.text), spelled)
+
+
+def summarise(results: Iterable[Scored]) -> dict[str, float]:
+    scored = list(results)
+    total = sum((each.counts for each in scored), Counts())
+    duration = sum(each.duration for each in scored)
+    return {
+        "utterances": total.utterances,
+        "characters": total.characters,
+        **total.measures(),
+        "rtf": sum(each.elapsed for each in scored) / duration if duration else 0,
+    }

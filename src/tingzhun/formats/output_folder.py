@@ -1,0 +1,47 @@
+"""Writing results so that none replaces another, or a file that the user may have edited."""
+
+import filecmp
+import itertools
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from tingzhun.core.errors import OutputError
+
+
+class OutputFolder:
+    def __init__(self, folder: Path, *, overwrite: bool) -> None:
+        self._folder = folder
+        self._overwrite = overwrite
+        self._written: set[str] = set()  # in lower case, as Windows and macOS compare names
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise OutputError(f"{folder}: cannot make this folder ({error.strerror})") from error
+
+    def write(self, stem: str, suffix: str, parts: Iterable[str]) -> Path:
+        """Write whole or not at all, as `stem.suffix` or, if that is taken, `stem-2.suffix`."""
+        partial = self._folder / f".{uuid.uuid4().hex}.partial"
+        try:
+            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                file.writelines(parts)
+            names = (
+                f"{stem}-{n}.{suffix}" if n > 1 else f"{stem}.{suffix}" for n in itertools.count(1)
+            )
+            path = self._folder / next(name for name in names if self._claim(name, partial))
+            return partial.replace(path)
+        except OSError as error:
+            raise OutputError(f"{self._folder / stem}.{suffix}: {error.strerror}") from error
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _claim(self, name: str, result: Path) -> bool:
+        if name.lower() in self._written:
+            return False
+        try:
+            (self._folder / name).touch(exist_ok=False)
+        except FileExistsError:
+            if not (self._overwrite or filecmp.cmp(self._folder / name, result, shallow=False)):
+                return False
+        self._written.add(name.lower())
+        return True

@@ -1,0 +1,1 @@
+"""What is known of the language: lexicon, masked LM, spoken and written forms."""

@@ -1,0 +1,73 @@
+"""BERT's checkpoint as an ONNX graph."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from tingzhun.language.script import is_han
+from tingzhun.runtime.checkpoint import Checkpoint
+from tingzhun.runtime.graph import Graph
+
+
+def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
+    """In: word embeddings `rows` [batch, place, width] and the `wanted` rows, counted flat.
+
+    Out: log probabilities [wanted, token] over characters and marks, which lead the vocabulary.
+    """
+    config = checkpoint.json("config.json")
+    width, head_count = config["hidden_size"], config["num_attention_heads"]
+    graph = Graph(folder / "bert.onnx")
+
+    def norm(rows: str, name: str) -> str:
+        gain, bias = (checkpoint.tensor(f"{name}.LayerNorm.{part}") for part in ("gamma", "beta"))
+        return graph.layer_norm(rows, gain, bias, config["layer_norm_eps"])
+
+    def add_dense(rows: str, values: str, name: str) -> str:
+        return norm(
+            graph.op("Add", rows, graph.linear(values, *checkpoint.layer(f"{name}.dense"))), name
+        )
+
+    words = graph.input("rows", np.float32, 3)
+    places = checkpoint.tensor("bert.embeddings.position_embeddings.weight")
+    places += checkpoint.tensor("bert.embeddings.token_type_embeddings.weight")[0]
+    used = graph.op("Slice", places, [0], graph.op("Shape", words, start=1, end=2))
+    rows = norm(graph.op("Reshape", graph.op("Add", words, used), [-1, width]), "bert.embeddings")
+    shape = graph.op("Concat", graph.op("Shape", words, end=2), [head_count, -1], axis=0)
+    for index in range(config["num_hidden_layers"]):
+        layer = f"bert.encoder.layer.{index}"
+        parts = [checkpoint.layer(f"{layer}.attention.self.{x}") for x in ("query", "key", "value")]
+        for tensor in parts[0]:
+            tensor *= (width / head_count) ** -0.5
+        joined = graph.linear(rows, *map(np.concatenate, zip(*parts, strict=True)))
+        queries, keys, values = graph.ops("Split", 3, joined, axis=1)
+        heads = (
+            graph.heads(queries, shape),
+            graph.heads(keys, shape, transposed=True),
+            graph.heads(values, shape),
+        )
+        mixed = graph.attention(*heads, None, width)
+        if index == config["num_hidden_layers"] - 1:  # from here on, only the masked rows matter
+            wanted = graph.input("wanted", np.int64, 1)
+            rows, mixed = graph.op("Gather", rows, wanted), graph.op("Gather", mixed, wanted)
+        rows = add_dense(rows, mixed, f"{layer}.attention.output")
+        wide = graph.gelu(graph.linear(rows, *checkpoint.layer(f"{layer}.intermediate.dense")))
+        rows = add_dense(rows, wide, f"{layer}.output")
+    head = "cls.predictions.transform"
+    rows = norm(graph.gelu(graph.linear(rows, *checkpoint.layer(f"{head}.dense"))), head)
+
+    vocabulary = checkpoint.file("vocab.txt").read_text("utf-8").removesuffix("\n").split("\n")
+    predicted = [
+        n
+        for n, t in enumerate(vocabulary)
+        if t == "[UNK]" or (len(t) == 1 and (is_han(t) or not t.isalnum()))
+    ]
+    order = predicted + sorted(set(range(len(vocabulary))) - set(predicted))
+    embeddings = checkpoint.tensor("bert.embeddings.word_embeddings.weight")
+    np.save(folder / "embeddings.npy", embeddings[order].astype(np.float16))
+    saved = {"tokens": [vocabulary[n] for n in order], "predicted": len(predicted)}
+    (folder / "vocabulary.json").write_text(json.dumps(saved), "ascii")
+    logits = graph.linear(
+        rows, embeddings[predicted], checkpoint.tensor("cls.predictions.bias")[predicted]
+    )
+    graph.save(graph.op("LogSoftmax", logits, axis=-1))

@@ -1,0 +1,99 @@
+"""Characters with their readings, and words with their frequencies, memory-mapped."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tingzhun.core.units import Floats, Ints
+from tingzhun.phonetics.units import SOUND_COUNT
+from tingzhun.runtime.cache import cached_folder
+
+LONGEST_WORD = 6
+# Common in speech, but rare in the writing that the lexicon and the models learned from.
+PARTICLES = "啊呀吧呢嘛吗啦哦噢嗯呃哎诶唉呗嘞哟咯喂咱您"
+
+_UNKNOWN_WORD_SCORE = -20.0
+
+
+class Trie(NamedTuple):
+    """Words of two or more characters, by their sounds. Node 0 is the root."""
+
+    sounds: Ints  # [node]: the sound that leads to it, ascending among siblings
+    children: Ints  # [node + 1]: a node's children are children[node]:children[node + 1]
+    words: Ints  # [node + 1]: likewise the words that end at it
+    word_readings: Ints  # [word, LONGEST_WORD], padded with -1
+    word_scores: Floats  # [word]: log frequency
+
+
+class Lexicon:
+    """A reading is one character said as one syllable. Readings are sorted by sound."""
+
+    def __init__(self) -> None:
+        self._folder = cached_folder("lexicon-1", _build)
+        readings = self._load("readings")
+        self.characters: NDArray[np.str_] = readings["character"].copy()
+        self.sounds: Ints = readings["sound"].copy()
+        self.tones: Ints = readings["tone"].copy()
+        self.log_shares: Floats = readings["log_share"].copy()  # 0 for the usual reading
+        self.log_characters: Floats = readings["log_character"].copy()  # frequency in any word
+        self.log_words: Floats = readings["log_word"].copy()  # frequency as a word on its own
+        self.first_readings = np.searchsorted(self.sounds, np.arange(SOUND_COUNT + 1))
+        self.real_sounds = np.flatnonzero(np.diff(self.first_readings)).astype(np.int32)
+        names = "trie_sounds", "trie_children", "trie_words", "word_readings", "word_scores"
+        self.trie = Trie(*map(self._load, names))
+        self._texts = self._load("texts")
+        self._text_scores = self._load("text_scores")
+        self._text_is_numeral = self._load("text_is_numeral")
+
+    def readings_of(self, character: str) -> list[int]:
+        """The commonest first; none for a character that the lexicon lacks."""
+        return self._readings_by_character.get(character, [])
+
+    def segment(self, tokens: list[str]) -> list[range]:
+        """The likeliest division of characters and Latin words into words."""
+        spans = [
+            range(start, stop)
+            for stop in range(1, len(tokens) + 1)
+            for start in range(max(stop - LONGEST_WORD, 0), stop)
+        ]
+        found = self._find(["".join(tokens[span.start : span.stop]) for span in spans])
+        best: dict[int, tuple[float, list[range]]] = {0: (0.0, [])}
+        for span, index in zip(spans, found, strict=True):
+            if index < 0 and len(span) > 1:
+                continue
+            score, words = best[span.start]
+            score += self._text_scores[index] if index >= 0 else _UNKNOWN_WORD_SCORE
+            if span.stop not in best or score > best[span.stop][0]:
+                best[span.stop] = score, [*words, span]
+        return best[len(tokens)][1]
+
+    def is_numeral(self, word: str) -> bool:
+        """Whether the dictionary files this word under numbers, quantities or times."""
+        [index] = self._find([word])
+        return bool(index >= 0 and self._text_is_numeral[index])
+
+    def _find(self, words: list[str]) -> NDArray[np.intp]:
+        # Of the same type as the table, or NumPy would copy the table to match.
+        wanted = np.array(words, self._texts.dtype)
+        places = np.searchsorted(self._texts, wanted).clip(max=len(self._texts) - 1)
+        return np.where(self._texts[places] == np.array(words, str), places, -1)
+
+    @cached_property
+    def _readings_by_character(self) -> dict[str, list[int]]:
+        readings: dict[str, list[int]] = {}
+        order = np.argsort(-self.log_shares, kind="stable")
+        for character, reading in zip(self.characters[order].tolist(), order.tolist(), strict=True):
+            readings.setdefault(character, []).append(reading)
+        return readings
+
+    def _load(self, name: str) -> NDArray[Any]:
+        return np.asarray(np.load(self._folder / f"{name}.npy", mmap_mode="r"))
+
+
+def _build(folder: Path) -> None:
+    from tingzhun.language.lexicon_building import build_lexicon
+
+    build_lexicon(folder)

@@ -1,0 +1,122 @@
+"""Compiling jieba's word frequencies and pypinyin's readings into the lexicon's arrays."""
+
+import importlib.util
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from tingzhun.language.lexicon import LONGEST_WORD, PARTICLES
+from tingzhun.language.script import is_han, to_script
+from tingzhun.phonetics.readings import all_readings, parse_pinyin, read
+from tingzhun.phonetics.units import Syllable
+
+_UNIFIED_IDEOGRAPHS = range(0x4E00, 0x9FA6)
+_LEAST_WORD_COUNT = 3
+# How often a reading is assumed to occur before any word is counted, as a share of the character.
+_FIRST_READING_SHARE, _OTHER_READING_SHARE = 0.2, 0.002
+_SPOKEN_WORDS = dict.fromkeys(PARTICLES + "幺哈", 20_000)  # counts at the least
+_SPOKEN_READINGS = {
+    "地": "de", "得": "dei3", "谁": "shei2", "这": "zhei4", "那": "nei4", "哪": "nei3", "哦": "ou4",
+    "诶": "ei2", "啊": "a", "呃": "e", "嗯": "en",
+}  # fmt: skip
+
+Reading = tuple[Syllable, str]
+
+
+def build_lexicon(folder: Path) -> None:
+    counts, numerals = _word_counts()
+    spelled: dict[str, list[Reading]] = {}
+    for word in counts:
+        syllables = [syllable for syllable in read(word) if syllable]
+        if len(syllables) == len(word):
+            spelled[word] = list(zip(syllables, word, strict=True))
+    character_counts, shares = _reading_shares(spelled, counts)
+    readings = sorted(shares)
+    total = sum(counts.values())
+    table = np.array(
+        [
+            (
+                character, syllable.sound, syllable.tone, np.log(shares[syllable, character]),
+                np.log(character_counts[character] / total),
+                np.log(counts.get(character, 1) / total),
+            )
+            for syllable, character in readings
+        ],
+        dtype=[
+            ("character", "U1"), ("sound", "i4"), ("tone", "i4"), ("log_share", "f4"),
+            ("log_character", "f4"), ("log_word", "f4"),
+        ],
+    )  # fmt: skip
+    np.save(folder / "readings.npy", table)
+
+    texts = sorted(spelled)
+    np.save(folder / "texts.npy", np.array(texts))
+    np.save(folder / "text_scores.npy", np.log([counts[t] / total for t in texts], dtype="f4"))
+    np.save(folder / "text_is_numeral.npy", np.array([text in numerals for text in texts]))
+
+    number = {reading: index for index, reading in enumerate(readings)}
+    by_sound = {word: tuple(s.sound for s, _ in spelled[word]) for word in texts if len(word) > 1}
+    words = sorted(by_sound, key=lambda word: (len(word), by_sound[word]))
+    rows = [
+        [number[r] for r in spelled[word]] + [-1] * (LONGEST_WORD - len(word)) for word in words
+    ]
+    np.save(folder / "word_readings.npy", np.array(rows, "i4"))
+    np.save(folder / "word_scores.npy", np.log([counts[w] / total for w in words], dtype="f4"))
+    _save_trie(folder, [by_sound[word] for word in words])
+
+
+def _word_counts() -> tuple[dict[str, int], set[str]]:
+    # Found without importing jieba, of which only the dictionary is used.
+    jieba = importlib.util.find_spec("jieba")
+    if jieba is None or jieba.origin is None:
+        raise ModuleNotFoundError("jieba")
+    counts: Counter[str] = Counter()
+    numerals = set()
+    for line in Path(jieba.origin).with_name("dict.txt").read_text("utf-8").splitlines():
+        word, count, kind = line.split()
+        if is_han(word) and len(word) <= LONGEST_WORD and int(count) >= _LEAST_WORD_COUNT:
+            simplified = to_script(word, "simplified")
+            counts[simplified] += int(count)
+            if kind in ("m", "mq", "t"):
+                numerals.add(simplified)
+    return counts | Counter(_SPOKEN_WORDS), numerals
+
+
+def _reading_shares(
+    spelled: dict[str, list[Reading]], counts: dict[str, int]
+) -> tuple[Counter[str], dict[Reading, float]]:
+    """How often each character occurs, and each reading relative to its character's commonest."""
+    occurrences: Counter[str] = Counter()
+    heard: dict[str, dict[Syllable, float]] = defaultdict(lambda: defaultdict(float))
+    for word, readings in spelled.items():
+        for syllable, character in readings:
+            occurrences[character] += counts[word]
+            heard[character][syllable] += counts[word]
+    for character in map(chr, _UNIFIED_IDEOGRAPHS):
+        # Rare characters make names, so all of GB 2312 is in. Traditional forms are not.
+        if character.encode("gb2312", "ignore") and to_script(character, "simplified") == character:
+            occurrences[character] += 1
+    shares = {}
+    for character, count in occurrences.items():
+        weights = heard[character]
+        for rank, syllable in enumerate(all_readings(character)):
+            weights[syllable] += count * (_OTHER_READING_SHARE if rank else _FIRST_READING_SHARE)
+        if spoken := parse_pinyin(_SPOKEN_READINGS.get(character, "")):
+            weights[spoken] += count * _FIRST_READING_SHARE
+        for syllable, weight in weights.items():
+            shares[syllable, character] = weight / max(weights.values())
+    return occurrences, shares
+
+
+def _save_trie(folder: Path, words: list[tuple[int, ...]]) -> None:
+    """Nodes are in breadth-first order, so a node's children, and its words, are a range."""
+    prefixes = {word[:length] for word in words for length in range(len(word) + 1)}
+    nodes = sorted(prefixes, key=lambda prefix: (len(prefix), prefix))
+    number = {prefix: index for index, prefix in enumerate(nodes)}
+    everyone = np.arange(len(nodes) + 1)
+    parents = [number[prefix[:-1]] for prefix in nodes[1:]]
+    np.save(folder / "trie_sounds.npy", np.array([-1] + [node[-1] for node in nodes[1:]], "i4"))
+    np.save(folder / "trie_children.npy", (np.searchsorted(parents, everyone) + 1).astype("i4"))
+    homes = [number[word] for word in words]
+    np.save(folder / "trie_words.npy", np.searchsorted(homes, everyone).astype("i4"))

@@ -1,0 +1,122 @@
+"""Which spoken numerals are written as digits.
+
+cn2an gives the values. It would also write 一起 as 1起, so whether a run of numerals is a number
+at all is decided here, from the words that it lies in and the words around it.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+_DIGITS = str.maketrans("零〇一幺二两三四五六七八九", "0011223456789")
+_DIGIT = "[零〇一幺二三四五六七八九]"
+_NUMERAL = "[零〇一幺二两三四五六七八九十百千万亿]"
+# The second 点 of 三点二十分 or 三点五十 is a time of day, not a decimal point.
+_NUMBER = re.compile(
+    rf"(?P<sign>百分之|负)?(?P<whole>{_NUMERAL}+)"
+    rf"(?:点(?P<fraction>{_DIGIT}++)(?![十百刻]|(?<=零.)分)(?P<scale>[万亿]*))?"
+)
+_UNIT = re.compile(
+    "年代?|月份?|[日号岁元块毛角米克斤吨升度倍届次个人名位家条张件台辆层楼页期章级天周秒点时分路]"
+    "|多|余|[美欧日港]元|公[里斤顷]|千[米克瓦]|[厘毫][米升克]|平方(?:公里|米)?|分钟|小时|世纪|周[年岁]"
+)
+# A single numeral is a digit only before one of these: 3月, 5公里, but 三个人.
+_EXACT_UNIT = re.compile(
+    "[月号元米吨]|[美欧日港]元|公[里斤顷]|千[米克瓦]|[厘毫][米升克]|平方|摄氏度"
+)
+# 一点 and 一块 are mostly not numbers. A lone letter is as in 5G.
+_EXACT_UNLESS_ONE = re.compile(
+    rf"点(?:半|钟|整|{_NUMERAL}{{2}})|块(?:钱|{_DIGIT})|岁|分钟|[A-Za-z](?![A-Za-z])"
+)
+_TIMES_OF_DAY = ("凌晨", "早上", "上午", "中午", "下午", "晚上")
+_SET_PHRASE = re.compile(
+    "十分(?!钟)|十足|十字|三十而立|十万火急|十万八千里|十八般|三十六计|[五十]一(?=黄金|假|长假|期间)"
+)
+_APPROXIMATE = re.compile("[几数上]")
+
+Span = tuple[int, int, str]  # start and stop among the characters, and the digits
+
+
+def find_numbers(words: Sequence[str], is_numeral: Callable[[str], bool]) -> Iterator[Span]:
+    """`words` are a clause's words in order, without punctuation."""
+    text = "".join(words)
+    # Names, idioms and ordinary words keep their characters, so hide them from the pattern.
+    visible = "".join(word if _may_count(word, is_numeral) else "_" * len(word) for word in words)
+    last_end = None
+    for match in _NUMBER.finditer(visible):
+        start, end = match.span()
+        joined = last_end == start - 1 and text[start - 1] in "年月点块比"
+        digits = _digits(match)
+        if digits and _is_number(match, text, joined):
+            yield start, end, digits
+            last_end = end
+
+
+def _may_count(word: str, is_numeral: Callable[[str], bool]) -> bool:
+    if len(word) == 1 or word in ("百分之", "零点"):
+        return True
+    number = _NUMBER.match(word.removeprefix("第").removeprefix("点"))
+    if number is None:
+        return False
+    rest = number.string[number.end() :]
+    if not rest:
+        return word not in ("万一", "一一", "万万", "一五一十")
+    return bool(_UNIT.fullmatch(rest.removeprefix("多") or rest)) or (
+        is_numeral(word) and len(number[0]) > 1 and len(rest) == 1
+    )
+
+
+def _is_number(match: re.Match[str], text: str, joined: bool) -> bool:
+    """`joined` marks the later part of a date, a time or a price whose first part has digits."""
+    whole, before, after = match["whole"], text[: match.start()], text[match.end() :]
+    if match["sign"] == "百分之" or match["fraction"]:
+        return not (whole == "一" and match["fraction"] == "一" and after.startswith(("点", "滴")))
+    if (
+        _APPROXIMATE.match(before[-1:])
+        or after.startswith(("几", "来", "分之"))
+        or before.endswith("分之")
+    ):
+        return False
+    if before.endswith(("星期", "礼拜", "周", "初", "正月", "腊月")):
+        return False
+    if joined:
+        return text[match.start() - 1] != "块" or len(whole) <= 2
+    if _SET_PHRASE.match(text, match.start()):
+        return False
+    if re.fullmatch(f"{_DIGIT}{{2}}", whole):  # 七八 is an estimate, but 零八年 is a year
+        return whole[0] in "零九" and after.startswith("年")
+    return len(whole) > 1 or _single_is_number(whole, before, after)
+
+
+def _single_is_number(numeral: str, before: str, after: str) -> bool:
+    """Small counts stay in characters (三个人). Measures, prices and times get digits."""
+    if _EXACT_UNIT.match(after) or before.endswith("零下"):
+        return True
+    if after.startswith("点") and before.endswith(_TIMES_OF_DAY):
+        return True
+    if numeral == "十" and _UNIT.match(after):
+        return True
+    return numeral != "一" and bool(_EXACT_UNLESS_ONE.match(after))
+
+
+def _digits(match: re.Match[str]) -> str | None:
+    """None for what has no single value, such as 三四十 or 千万."""
+    whole, scale = match["whole"], match["scale"] or ""
+    if re.fullmatch(f"{_DIGIT}+|两", whole):
+        digits = whole.translate(_DIGITS)
+    elif match["sign"] == "百分之" and whole == "百":
+        digits = "100"
+    elif re.search("^[百千万亿]|[一二两三四五六七八九]{2}|幺", whole):
+        return None
+    else:
+        from cn2an import cn2an
+
+        # Round sums keep 万 and 亿, as people write them.
+        if round_sum := re.fullmatch("([^万亿]+)(万亿|万|亿)", whole):
+            whole, scale = round_sum.groups()
+        try:
+            digits = str(cn2an(whole.replace("〇", "零"), "normal"))
+        except ValueError:
+            return None
+    if match["fraction"]:
+        digits += "." + match["fraction"].translate(_DIGITS)
+    return {"百分之": "{}%", "负": "-{}"}.get(match["sign"], "{}").format(digits + scale)

@@ -1,0 +1,75 @@
+"""From spoken columns to written words, which keep the times of the syllables they stand for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from tingzhun.core.options import Script
+from tingzhun.core.transcript import Column, Utterance, Word, join_text
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.numerals import find_numbers
+from tingzhun.language.script import to_script
+
+
+def write_words(
+    columns: Sequence[Column], marks: Mapping[int, str], lexicon: Lexicon
+) -> tuple[Word, ...]:
+    """`marks` has the punctuation that follows a column, by its index."""
+    spoken = [index for index, column in enumerate(columns) if column.best]
+    breaks = [place + 1 for place, index in enumerate(spoken[:-1]) if index in marks]
+    words = []
+    for first, stop in pairwise([0, *breaks, len(spoken)]):
+        clause = spoken[first:stop]
+        for span, text in _write_clause([columns[index].best for index in clause], lexicon):
+            head, tail = clause[span.start], clause[span.stop - 1]
+            marked = text + marks.get(tail, "")
+            words.append(Word(marked, columns[head].start, columns[tail].end, (head, tail + 1)))
+    return tuple(words)
+
+
+def _write_clause(tokens: list[str], lexicon: Lexicon) -> list[tuple[range, str]]:
+    words = lexicon.segment(tokens)
+    token_at = {offset: index for index, offset in enumerate([0, *accumulate(map(len, tokens))])}
+    texts = ["".join(tokens[word.start : word.stop]) for word in words]
+    numbers = {
+        range(token_at[start], token_at[stop]): digits
+        for start, stop, digits in find_numbers(texts, lexicon.is_numeral)
+    }
+    edges = {0, *(word.stop for word in words)}
+    for number in numbers:
+        edges = edges - set(number) | {number.start, number.stop}
+    spans = [range(start, stop) for start, stop in pairwise(sorted(edges))]
+    return [(span, numbers.get(span) or "".join(tokens[span.start : span.stop])) for span in spans]
+
+
+def in_script(utterance: Utterance, script: Script) -> Utterance:
+    """Search works in simplified characters. The best text is converted whole, so that context
+    chooses among traditional forms (頭髮, 發展).
+    """
+    if script == "simplified":
+        return utterance
+    words = _convert_together([word.text for word in utterance.words], script)
+    best = _convert_together([column.best for column in utterance.columns], script)
+    return replace(
+        utterance,
+        text=join_text(words),
+        words=tuple(
+            replace(word, text=text) for word, text in zip(utterance.words, words, strict=True)
+        ),
+        columns=tuple(
+            _column_in_script(*pair, script) for pair in zip(utterance.columns, best, strict=True)
+        ),
+    )
+
+
+def _convert_together(parts: list[str], script: Script) -> list[str]:
+    converted = to_script("".join(parts), script)
+    return [converted[start:stop] for start, stop in pairwise([0, *accumulate(map(len, parts))])]
+
+
+def _column_in_script(column: Column, best: str, script: Script) -> Column:
+    candidates = {best: replace(column.candidates[0], text=best)}
+    for candidate in column.candidates[1:]:
+        text = to_script(candidate.text, script)
+        candidates.setdefault(text, replace(candidate, text=text))
+    return replace(column, candidates=tuple(candidates.values()))

@@ -1,0 +1,84 @@
+"""A proposal in its spoken form, placed on the frames."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tingzhun.acoustic.alignment import Pronunciations, align
+from tingzhun.acoustic.posteriors import Posteriors
+from tingzhun.core.evidence import Proposed
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.script import is_han
+from tingzhun.language.spoken_form import number_readings
+
+_ASSUMED_PROBABILITY = 0.9  # where the proposer gives none
+_SAME_DIGIT = {"一": "幺", "幺": "一", "二": "两", "两": "二"}
+_ONE_ON_THE_PHONE = "要摇腰妖邀"  # how a proposer may spell 幺
+_LONGEST_WORD_GAP = 10  # frames between two Latin words that still belong to the first
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """One proposed character or Latin word, and its frames."""
+
+    text: str
+    probabilities: Mapping[str, float]
+    mark: str
+    start: int
+    nucleus: int
+    end: int
+    foreign: bool  # it has no Mandarin reading, so the phone model cannot judge it
+    repeated: bool  # the same token stands next to it
+
+
+def place_proposal(
+    proposal: Sequence[Proposed], phones: Posteriors, lexicon: Lexicon
+) -> list[Anchor]:
+    """Digits become whichever of their readings fits the sound best."""
+    forms = [number_readings(each.text) if _is_number(each.text) else [] for each in proposal]
+    pronunciations = [
+        _pronunciations(each.text, own, lexicon) for each, own in zip(proposal, forms, strict=True)
+    ]
+    anchors: list[Anchor] = []
+    for placed in align(phones, pronunciations):
+        if placed.token < 0:
+            continue
+        token = proposal[placed.token]
+        places = (placed.token - 1, placed.token + 1)
+        neighbours = [proposal[place].text for place in places if 0 <= place < len(proposal)]
+        if forms[placed.token]:
+            token = _syllable_of(token, forms[placed.token][placed.pronunciation], placed.syllable)
+        probabilities = {token.text: _ASSUMED_PROBABILITY, **token.probabilities}
+        if token.text in _ONE_ON_THE_PHONE and any(map(_is_number, neighbours)):
+            probabilities["幺"] = _ASSUMED_PROBABILITY
+        foreign = pronunciations[placed.token][placed.pronunciation] is None
+        # The phone model hears Mandarin in English, so leave it no room between two words.
+        if (
+            foreign
+            and anchors
+            and anchors[-1].foreign
+            and placed.start - anchors[-1].end <= _LONGEST_WORD_GAP
+        ):
+            anchors[-1] = replace(anchors[-1], end=placed.start)
+        frames = placed.start, placed.nucleus, placed.end
+        repeated = token.text in neighbours
+        anchors.append(Anchor(token.text, probabilities, token.mark, *frames, foreign, repeated))
+    return anchors
+
+
+def _is_number(token: str) -> bool:
+    return not (token[0].isalpha() or is_han(token))
+
+
+def _syllable_of(number: Proposed, form: str, place: int) -> Proposed:
+    text = form[place]
+    rivals = {_SAME_DIGIT[text]: 1 - _ASSUMED_PROBABILITY} if text in _SAME_DIGIT else {}
+    return Proposed(text, rivals, number.mark if place == len(form) - 1 else "")
+
+
+def _pronunciations(text: str, number_forms: list[str], lexicon: Lexicon) -> Pronunciations:
+    if number_forms:
+        return [
+            [int(lexicon.sounds[lexicon.readings_of(c)[0]]) for c in form] for form in number_forms
+        ]
+    sounds = dict.fromkeys(lexicon.sounds[lexicon.readings_of(text)].tolist())
+    return [[sound] for sound in sounds] if sounds else [None]

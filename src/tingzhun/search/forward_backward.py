@@ -1,0 +1,31 @@
+"""Arc posteriors: the share of all paths' probability that passes through each arc."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from tingzhun.core.lattice import Lattice
+from tingzhun.core.units import Ints
+
+
+def arc_posteriors(lattice: Lattice) -> NDArray[np.float64]:
+    scores = lattice.acoustic + lattice.language
+    return forward_backward(lattice.sources, lattice.targets, scores, len(lattice.times))[0]
+
+
+@njit(cache=True, nogil=True)
+def forward_backward(
+    sources: Ints, targets: Ints, scores: NDArray[np.float64], node_count: int
+) -> tuple[NDArray[np.float64], float]:
+    """Also gives the log of the summed probability of all paths."""
+    forward, backward = np.full(node_count, -np.inf), np.full(node_count, -np.inf)
+    forward[0] = backward[-1] = 0
+    for arc in range(len(scores)):
+        forward[targets[arc]] = np.logaddexp(
+            forward[targets[arc]], forward[sources[arc]] + scores[arc]
+        )
+    for arc in range(len(scores) - 1, -1, -1):
+        backward[sources[arc]] = np.logaddexp(
+            backward[sources[arc]], backward[targets[arc]] + scores[arc]
+        )
+    return np.exp(forward[sources] + scores + backward[targets] - forward[-1]), forward[-1]

@@ -1,0 +1,70 @@
+"""Punctuation: the proposer's where there is one, and otherwise from pauses and the masked LM."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from tingzhun.core.transcript import Column
+from tingzhun.core.units import Seconds
+from tingzhun.language.masked_lm import BLANK, Blend, MaskedLM
+
+_INNER_MARKS = "，。、？"
+_FINAL_MARKS = "。？"
+_LONGEST_CLAUSE = 24  # characters
+_LEAST_PAUSE: Seconds = 0.1
+_EVEN_ODDS_PAUSE: Seconds = 0.26
+_LOG_ODDS_PER_SECOND = 7.0
+
+# Each mark, by a moment within the character before it, or by infinity for the closing mark.
+# Times outlive rescoring; places do not.
+Marks = Mapping[Seconds, str]
+
+
+def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:
+    """By the index of the spoken column that each follows."""
+    spoken = [index for index, column in enumerate(columns) if column.best]
+    starts = [columns[index].start for index in spoken]
+    before = {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}
+    return {spoken[place]: mark for place, mark in before.items() if place >= 0}
+
+
+def punctuate(columns: Sequence[Column], proposed: Marks, masked_lm: MaskedLM) -> Marks:
+    """Add a closing mark, and marks where the proposer gave none at all or none for long."""
+    spoken = [column for column in columns if column.best]
+    known = place_marks(spoken, proposed)
+    last = len(spoken) - 1
+    pauses = {
+        index: pause
+        for before, end in pairwise([-1, *sorted({*known, last})])
+        if not known or end - before > _LONGEST_CLAUSE
+        for index in range(before + 1, end)
+        if (pause := spoken[index + 1].start - spoken[index].end) >= _LEAST_PAUSE
+    }
+    if not spoken or (last in known and not pauses):
+        return proposed
+    sentence: list[Blend] = []
+    blanks = {}
+    for index, column in enumerate(spoken):
+        sentence.append({column.best: 1})
+        if index in known:
+            sentence.append({known[index]: 1})
+        elif index in pauses or index == last:
+            blanks[index] = len(sentence)
+            sentence.append(BLANK)
+    [predictions] = masked_lm.predict(sentence, [list(blanks.values())])
+    marks = dict(proposed)
+    for index, prediction in zip(blanks, predictions, strict=True):
+        choices = _FINAL_MARKS if index == last else _INNER_MARKS
+        probabilities = np.exp(prediction[masked_lm.numbers(choices)])
+        if index == last or _is_break(float(probabilities.sum()), pauses[index]):
+            time = math.inf if index == last else (spoken[index].start + spoken[index].end) / 2
+            marks[time] = choices[probabilities.argmax()]
+    return marks
+
+
+def _is_break(probability: float, pause: Seconds) -> bool:
+    log_odds = np.log((probability + 1e-4) / (1 - probability + 1e-2))
+    return bool(log_odds + _LOG_ODDS_PER_SECOND * (pause - _EVEN_ODDS_PAUSE) > 0)

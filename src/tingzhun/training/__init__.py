@@ -1,0 +1,1 @@
+"""Training the phone model. The only package that uses PyTorch."""

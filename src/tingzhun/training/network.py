@@ -1,0 +1,59 @@
+"""The phone model in PyTorch. `acoustic/phone_graph.py` runs the same weights without it."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tingzhun.phonetics.units import FINALS, FIRST_FINAL, TONES, UNIT_COUNT
+
+HIDDEN_WIDTH = 256
+_KERNEL = 5
+
+
+class Network(nn.Module):
+    def __init__(self, feature_width: int, blocks: int = 3, dropout: float = 0.15) -> None:
+        super().__init__()
+        self.dropout = dropout
+        # Convolutions of width 1 stand in for linear layers, being twice as fast on a CPU.
+        self.project = nn.Conv1d(2 * feature_width, HIDDEN_WIDTH, 1)
+        self.norms = nn.ModuleList(nn.LayerNorm(HIDDEN_WIDTH) for _ in range(blocks + 1))
+        self.blocks = nn.ModuleList(
+            nn.Conv1d(HIDDEN_WIDTH, HIDDEN_WIDTH, _KERNEL, padding=_KERNEL // 2)
+            for _ in range(blocks)
+        )
+        self.units = nn.Linear(HIDDEN_WIDTH, UNIT_COUNT)
+        # Shared across tones and across finals, so that rare pairs borrow from common ones.
+        self.finals = nn.Parameter(torch.zeros(len(FINALS), 1, HIDDEN_WIDTH))
+        self.tones = nn.Parameter(torch.zeros(1, TONES, HIDDEN_WIDTH))
+
+    def forward(self, frames: Tensor, present: Tensor) -> Tensor:
+        """[batch, frame, 2 × feature] and a mask of [batch, frame, 1] to log posteriors."""
+        hidden = _convolve(self.project, frames)
+        for norm, block in zip(self.norms, self.blocks, strict=False):
+            dropped = functional.dropout(norm(hidden), self.dropout, self.training)
+            hidden = hidden + functional.gelu(_convolve(block, dropped * present))
+        hidden = functional.dropout(self.norms[-1](hidden), self.dropout, self.training)
+        return functional.linear(hidden, self._output_weight(), self.units.bias).log_softmax(-1)
+
+    def export(self) -> dict[str, NDArray[np.float16]]:
+        tensors = self.state_dict() | {"units.weight": self._output_weight()}
+        del tensors["finals"], tensors["tones"]
+        return {
+            name: tensor.detach().half().contiguous().numpy() for name, tensor in tensors.items()
+        }
+
+    def _output_weight(self) -> Tensor:
+        shared = (self.finals + self.tones).reshape(-1, HIDDEN_WIDTH)
+        return self.units.weight + functional.pad(shared, (0, 0, FIRST_FINAL, 0))
+
+
+def _convolve(layer: nn.Module, frames: Tensor) -> Tensor:
+    """As a picture one pixel high with channels last, which needs no copy of the frames."""
+    assert isinstance(layer, nn.Conv1d)
+    picture = frames[:, None].permute(0, 3, 1, 2)
+    padding = (0, layer.kernel_size[0] // 2)
+    return functional.conv2d(picture, layer.weight[:, :, None], layer.bias, padding=padding)[
+        :, :, 0
+    ].mT

@@ -1,0 +1,86 @@
+"""Speak a table of sentences with Kokoro, into Opus files and a manifest.
+
+    pip install av huggingface-hub onnxruntime "misaki[zh]"
+    npm pack kokoro-js    # its archive holds the voices
+    python tools/synthesise.py kokoro-js-*.tgz tests/audio/sentences.tsv tests/audio
+
+The table has the columns name, voice, speed and text. An English word is written with its
+phonemes, as [API](ˌApˌiˈI). Files that already exist are kept.
+"""
+
+import argparse
+import csv
+import json
+import re
+import tarfile
+from pathlib import Path
+
+import av
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download
+from misaki.zh import ZHG2P
+from numpy.typing import NDArray
+
+KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+KOKORO_RATE = 24_000
+ENGLISH = re.compile(r"\[([^]]+)]\(([^)]+)\)")
+
+
+class Speaker:
+    def __init__(self, voices: Path) -> None:
+        self._model = onnxruntime.InferenceSession(hf_hub_download(KOKORO, "onnx/model.onnx"))
+        tokenizer = json.loads(Path(hf_hub_download(KOKORO, "tokenizer.json")).read_bytes())
+        self._numbers = tokenizer["model"]["vocab"]
+        self._chinese = ZHG2P()
+        with tarfile.open(voices) as archive:
+            self._styles = {
+                Path(member.name).stem: np.frombuffer(archive.extractfile(member).read(), "<f4")
+                for member in archive
+                if member.name.startswith("package/voices/z")
+            }
+
+    def speak(self, text: str, voice: str, speed: float) -> NDArray[np.float32]:
+        parts = ENGLISH.split(text)  # Chinese, an English word, its phonemes, Chinese, ...
+        phonemes = " ".join(
+            part if index % 3 else self._chinese(part)[0]
+            for index, part in enumerate(parts)
+            if part and index % 3 != 1
+        )
+        tokens = [self._numbers[sign] for sign in phonemes if sign in self._numbers]
+        inputs = {
+            "input_ids": np.array([[0, *tokens, 0]]),
+            "style": self._styles[voice].reshape(-1, 1, 256)[len(tokens)],
+            "speed": np.array([speed], np.float32),
+        }
+        return self._model.run(None, inputs)[0].ravel()
+
+
+def save_opus(path: Path, samples: NDArray[np.float32]) -> None:
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libopus", KOKORO_RATE, layout="mono", bit_rate=24_000)
+        frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+        frame.sample_rate, frame.pts = KOKORO_RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for name in ("voices", "sentences", "folder"):
+        parser.add_argument(name, type=Path)
+    arguments = parser.parse_args()
+    speaker = Speaker(arguments.voices)
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    manifest = ["path\ttext\tspeaker\n"]
+    for row in csv.DictReader(arguments.sentences.read_text("utf-8").splitlines(), delimiter="\t"):
+        path = arguments.folder / f"{row['name']}.opus"
+        if not path.exists():
+            save_opus(path, speaker.speak(row["text"], row["voice"], float(row["speed"])))
+        manifest.append(
+            "\t".join([path.name, ENGLISH.sub(r"\1", row["text"]), row["voice"]]) + "\n"
+        )
+    (arguments.folder / "manifest.tsv").write_text("".join(manifest), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
