@@ -11,6 +11,7 @@ from tingzhun.core.units import Seconds
 _WIDTH = 4
 _MARGIN = 5.0  # below the best, at which a branch is not worth its row
 _TOKENS_TRIED = 10
+_ENDINGS_TRIED = 3
 _MOST_STEPS = 400  # Whisper has 448 positions, of which the prompt takes some
 
 
@@ -57,9 +58,17 @@ class Beam:
         return fresh
 
     def _try_ending(self, branch: _Branch) -> None:
-        """Even where the decoder would go on, as it does in a loop."""
+        """Where the decoder wants to end, or where it loops with nothing left to account for.
+
+        Not everywhere: in noise, any short text is likelier than the whole sentence.
+        """
         node, end = branch.node, self._vocabulary.end
-        ending = node.next_scores[node.next_tokens.index(end) if end in node.next_tokens else -1]
-        rank = node.score + ending - float(branch.costs[-1])
-        if rank > self._best_rank:
+        place = (
+            node.next_tokens.index(end) if end in node.next_tokens else len(node.next_tokens) - 1
+        )
+        nothing_left = branch.costs.argmin() == len(branch.costs) - 1
+        rank = node.score + node.next_scores[place] - float(branch.costs[-1])
+        if (
+            place < _ENDINGS_TRIED or nothing_left or self._steps_left < 0
+        ) and rank > self._best_rank:
             self.best, self._best_rank = node, rank

@@ -19,6 +19,7 @@ _GAP = 1.5  # for a character that was not heard, or a clear syllable that is pa
 _SWALLOWED_GAP = 0.4  # for one that speakers often swallow
 _SPELLED_GAP = 0.2  # for a syllable that a Latin word or a number accounts for
 _MISMATCH_WEIGHT = 0.25
+_MOST_SPELLED = 4  # syllables for one piece of a word or number
 _SWALLOWED = frozenset(PARTICLES + "了的儿")
 
 Costs: TypeAlias = NDArray[np.floating]  # [n]: of the text against the first n syllables
@@ -35,17 +36,18 @@ class Guide:
         clarity = fits.max(axis=1)
         self.syllable_count = len(heard)
         self.start: Costs = np.cumsum([0, *(_GAP * (0.3 + 0.7 * clarity))])
-        self._spelled_gaps = _SPELLED_GAP * np.arange(len(heard) + 1)
         self._mismatches = _MISMATCH_WEIGHT * np.log(clarity / fits.T)  # [sound, syllable]
         self._lexicon = lexicon
 
     def extend(self, costs: Costs, tokens: Sequence[str]) -> Costs:
         for token in tokens:
-            gaps: Costs = self._spelled_gaps
             if readings := self._lexicon.readings_of(token):
-                gaps = self.start
-                matched = costs[:-1] + self._mismatches[self._lexicon.sounds[readings]].min(axis=0)
-                costs = costs + (_SWALLOWED_GAP if token in _SWALLOWED else _GAP)
-                costs[1:] = np.minimum(costs[1:], matched)
-            costs = np.minimum.accumulate(costs - gaps) + gaps
+                mismatches = self._mismatches[self._lexicon.sounds[readings]].min(axis=0)
+                after = costs + (_SWALLOWED_GAP if token in _SWALLOWED else _GAP)
+                after[1:] = np.minimum(after[1:], costs[:-1] + mismatches)
+            else:
+                after = costs.copy()
+                for count in range(1, _MOST_SPELLED + 1):
+                    after[count:] = np.minimum(after[count:], costs[:-count] + count * _SPELLED_GAP)
+            costs = np.minimum.accumulate(after - self.start) + self.start
         return costs

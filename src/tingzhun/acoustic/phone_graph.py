@@ -3,18 +3,15 @@
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
+from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.runtime.graph import Graph
 
 
 def convert_phone_model(checkpoint: Checkpoint, folder: Path) -> None:
     """In: `frames` [1, frame, 2 × feature]. Out: hidden frames [1, frame, 256]."""
     graph = Graph(folder / "phones.onnx")
-    blocks = (
-        sum(name.startswith("blocks.") for name in load_file(checkpoint.file(WEIGHTS_FILE))) // 2
-    )
+    blocks = sum(name.startswith("blocks.") for name in checkpoint.names) // 2
 
     def convolve(frames: str, name: str) -> str:
         weight, bias = checkpoint.layer(name)

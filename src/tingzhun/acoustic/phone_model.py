@@ -18,7 +18,7 @@ SHIPPED = Path(__file__).with_name("shipped_phone_model")
 class PhoneModel:
     def __init__(self, checkpoint: Checkpoint, threads: int = 0) -> None:
         folder = checkpoint.converted(
-            "phones-1", "tingzhun.acoustic.phone_graph:convert_phone_model"
+            "phone_model-1", "tingzhun.acoustic.phone_graph:convert_phone_model"
         )
         self._session = Session(folder / "phones.onnx", threads)
         self.fingerprint = hashlib.sha256(checkpoint.file(WEIGHTS_FILE).read_bytes()).hexdigest()[

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from tingzhun.audio.crosstalk import Crosstalk
 from tingzhun.audio.endpoints import STEP_SAMPLES, Endpointer, Segment
 from tingzhun.core.options import Channels
 from tingzhun.core.units import Samples, Seconds
@@ -15,23 +16,35 @@ _PHASE_MEMORY = 0.995  # for each step: about four seconds
 def find_segments(chunks: Iterable[Samples], channels: Channels = "mix") -> Iterator[Segment]:
     """Chunks are [sample, channel]. Their sizes do not affect the result."""
     steps = _steps(chunks)
-    return _interleave(_mixed(steps) if channels == "mix" else steps, named=channels == "split")
+    return _of_one_channel(_mixed(steps)) if channels == "mix" else _of_each_channel(steps)
 
 
-def _interleave(steps: Iterator[Samples], *, named: bool) -> Iterator[Segment]:
-    endpointers: list[Endpointer] = []
-    waiting: list[tuple[float, int, Segment]] = []
+def _of_one_channel(steps: Iterator[Samples]) -> Iterator[Segment]:
+    endpointer = Endpointer()
     for step in steps:
-        endpointers = endpointers or [
-            Endpointer(f"channel {index + 1}" if named else None) for index in range(step.shape[1])
-        ]
-        for index, endpointer in enumerate(endpointers):
-            for segment in endpointer.push(step[:, index]):
-                heapq.heappush(waiting, (segment.start, index, segment))
+        yield from endpointer.push(step[:, 0])
+    yield from endpointer.flush()
+
+
+def _of_each_channel(steps: Iterator[Samples]) -> Iterator[Segment]:
+    endpointers: list[Endpointer] = []
+    crosstalk = Crosstalk()
+    waiting: list[tuple[Seconds, int, Segment]] = []
+
+    def hold(segments: list[Segment], channel: int) -> None:
+        for segment in segments:
+            if not crosstalk.is_leak(segment, channel):
+                heapq.heappush(waiting, (segment.start, channel, segment))
+
+    for step in steps:
+        endpointers = endpointers or [Endpointer(f"channel {n + 1}") for n in range(step.shape[1])]
+        crosstalk.push(step)
+        for channel, endpointer in enumerate(endpointers):
+            hold(endpointer.push(step[:, channel]), channel)
         while waiting and all(waiting[0][0] <= each.settled_until for each in endpointers):
             yield heapq.heappop(waiting)[2]
-    for index, endpointer in enumerate(endpointers):
-        waiting += [(segment.start, index, segment) for segment in endpointer.flush()]
+    for channel, endpointer in enumerate(endpointers):
+        hold(endpointer.flush(), channel)
     yield from (segment for _, _, segment in sorted(waiting))
 
 

@@ -70,13 +70,15 @@ class _Batch:
             if self._several and not self._results and self._arguments.format != "json":
                 show(f"==> {path} <==\n")
             parts = self._render(self._watch(itertools.chain(first, found), path, bar), path)
+            outcome = "done" if first else "no speech found"
             if self._results:
-                report(f"{path} -> {self._results.write(path.stem, self._arguments.format, parts)}")
+                outcome += (
+                    f", wrote {self._results.write(path.stem, self._arguments.format, parts)}"
+                )
             else:
                 for part in parts:
                     show(part)
-        if not first:
-            report(f"{path}: no speech found")
+        report(f"{path}: {outcome}")
 
     def _watch(
         self, utterances: Iterable[Utterance], path: Path, bar: "tqdm[Never]"

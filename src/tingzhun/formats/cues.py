@@ -8,6 +8,7 @@ from tingzhun.core.transcript import Utterance, Word, join_text
 from tingzhun.core.units import to_milliseconds
 
 _LONGEST_PAUSE = 0.7  # seconds, within a cue
+_CHANNEL_DISORDER = 20  # seconds by which another channel's next utterance can start earlier
 _SENTENCE_ENDS = ("。", "？", "！")
 _CLAUSE_ENDS = ("，", "、", "；", "：")
 _LEANS_BACK = frozenset("的了着过们吗呢吧啊")
@@ -30,8 +31,8 @@ def make_cues(utterances: Iterable[Utterance], width: int) -> Iterator[Cue]:
     """Cues never overlap: while two channels speak at once, a cue has a line from each."""
     together: list[Cue] = []
     for utterance in utterances:
-        # A later utterance can start a little earlier, when its channel opened with noise.
-        if together and to_milliseconds(utterance.start - 20) >= max(cue.end for cue in together):
+        settled = to_milliseconds(utterance.start - (_CHANNEL_DISORDER if utterance.speaker else 0))
+        if all(cue.end <= settled for cue in reversed(together)):
             yield from _without_overlap(together)
             together = []
         for words in _break_lines(utterance.words, width):

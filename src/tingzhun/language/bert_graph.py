@@ -19,8 +19,12 @@ def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
     width, head_count = config["hidden_size"], config["num_attention_heads"]
     graph = Graph(folder / "bert.onnx")
 
+    # The hub's file keeps TensorFlow's names, and a copy saved by transformers does not.
+    original = "bert.embeddings.LayerNorm.gamma" in checkpoint.names
+    norm_parts = ("gamma", "beta") if original else ("weight", "bias")
+
     def norm(rows: str, name: str) -> str:
-        gain, bias = (checkpoint.tensor(f"{name}.LayerNorm.{part}") for part in ("gamma", "beta"))
+        gain, bias = (checkpoint.tensor(f"{name}.LayerNorm.{part}") for part in norm_parts)
         return graph.layer_norm(rows, gain, bias, config["layer_norm_eps"])
 
     def add_dense(rows: str, values: str, name: str) -> str:

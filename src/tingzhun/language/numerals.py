@@ -115,7 +115,7 @@ def _digits(match: re.Match[str]) -> str | None:
             whole, scale = round_sum.groups()
         try:
             digits = str(cn2an(whole.replace("〇", "零"), "normal"))
-        except ValueError:
+        except (ValueError, KeyError):  # cn2an raises the second for 一亿五
             return None
     if match["fraction"]:
         digits += "." + match["fraction"].translate(_DIGITS)

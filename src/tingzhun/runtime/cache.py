@@ -1,5 +1,6 @@
 """The folder of converted models, in which an entry is either whole or absent."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable
@@ -8,6 +9,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from tingzhun.core.errors import ModelError
+
+logger = logging.getLogger(__name__)
 
 
 def cache_root() -> Path:
@@ -27,6 +30,7 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{name}.lock")):
             if not folder.is_dir():
+                logger.info("Preparing the %s (first use only)", name.split("-")[0])
                 shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
                 partial.mkdir()
                 build(partial)

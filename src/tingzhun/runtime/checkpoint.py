@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import pkgutil
 import re
 from functools import cached_property
@@ -15,8 +14,6 @@ from safetensors import SafetensorError, safe_open
 from tingzhun.core.errors import ModelError
 from tingzhun.core.units import Floats
 from tingzhun.runtime.cache import cached_folder
-
-logger = logging.getLogger(__name__)
 
 WEIGHTS_FILE = "model.safetensors"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -48,7 +45,6 @@ class Checkpoint:
         """
 
         def build(folder: Path) -> None:
-            logger.info("Preparing %s from %s (first use only)", part, self.name)
             try:
                 pkgutil.resolve_name(converter)(self, folder)
             except (KeyError, ValueError, SafetensorError) as error:
@@ -73,6 +69,11 @@ class Checkpoint:
         # Opened for each tensor, so that the whole mapped file never counts as our memory.
         with safe_open(self._weights, framework="numpy") as weights:
             return np.array(weights.get_tensor(name), dtype=np.float32)
+
+    @cached_property
+    def names(self) -> list[str]:
+        with safe_open(self._weights, framework="numpy") as weights:
+            return list(weights.keys())
 
     def layer(self, name: str) -> tuple[Floats, Floats]:
         return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")

@@ -6,7 +6,8 @@ the stretch of time that all its members share. The tokens of one path never ove
 fall in different classes, in their own order.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,15 +24,17 @@ _LEAST_CANDIDATE = 1e-6
 _LEAST_COLUMN = 0.005  # a column that is surer than this to be empty only costs the operator time
 _UNRELATED = 0.25  # lets overlap decide between sounds that have nothing in common
 
+_Span = tuple[Seconds, Seconds]
+
 
 @dataclass
 class _Class:
     """Tokens that compete. The likeliest of them gives `span` and `text`."""
 
-    span: tuple[Seconds, Seconds]
+    span: _Span
     text: str
-    core: tuple[Seconds, Seconds]
-    tokens: list[int] = field(default_factory=list)
+    core: _Span
+    tokens: list[int]
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def align_lattice(lattice: Lattice, lexicon: Lexicon) -> Network:
 
 def _cluster(lattice: Lattice, posteriors: NDArray[np.floating], lexicon: Lexicon) -> list[_Class]:
     order = np.argsort(-posteriors, kind="stable")
-    by_span: dict[tuple[Seconds, Seconds], list[int]] = {}
+    by_span: dict[_Span, list[int]] = {}
     for token, (start, end) in zip(
         order.tolist(), lattice.token_spans[order].tolist(), strict=True
     ):
@@ -65,29 +68,43 @@ def _cluster(lattice: Lattice, posteriors: NDArray[np.floating], lexicon: Lexico
     classes: list[_Class] = []
     for span, tokens in sorted(by_span.items(), key=lambda group: -posteriors[group[1]].sum()):
         text = str(lattice.token_texts[tokens[0]])
-        open_classes = [
-            each for each in classes if each.core[0] < span[1] and span[0] < each.core[1]
-        ]
-        if open_classes:
-            affinities = [_affinity(each, span, text, lexicon) for each in open_classes]
-            home = open_classes[affinities.index(max(affinities))]
-            home.core = max(home.core[0], span[0]), min(home.core[1], span[1])
-            home.tokens += tokens
-        else:
-            classes.append(_Class(span, text, span, tokens))
+        met = [each for each in classes if _overlap(each.core, span) > 0]
+        free = _longest_free_stretch(span, met)
+        rivals = [each for each in met if _mostly_overlap(each.span, span)]
+        if _length(free) > 0 and not rivals:
+            classes.append(_Class(span, text, free, tokens))
+            continue
+        home = max(rivals or met, key=partial(_affinity, span=span, text=text, lexicon=lexicon))
+        home.core = max(home.core[0], span[0]), min(home.core[1], span[1])
+        home.tokens += tokens
     return sorted(classes, key=lambda each: each.core)
 
 
-def _affinity(home: _Class, span: tuple[Seconds, Seconds], text: str, lexicon: Lexicon) -> float:
-    (earlier, later), (sooner, last) = (
-        sorted((home.span[0], span[0])),
-        sorted((home.span[1], span[1])),
-    )
+def _length(span: _Span) -> Seconds:
+    return span[1] - span[0]
+
+
+def _overlap(one: _Span, other: _Span) -> Seconds:
+    return min(one[1], other[1]) - max(one[0], other[0])
+
+
+def _mostly_overlap(one: _Span, other: _Span) -> bool:
+    """Paths place a boundary a little differently, which must not make neighbours compete."""
+    return _overlap(one, other) >= min(_length(one), _length(other)) / 2
+
+
+def _longest_free_stretch(span: _Span, met: list[_Class]) -> _Span:
+    edges = [span[0], *sorted(time for each in met for time in each.core), span[1]]
+    return max(zip(edges[::2], edges[1::2], strict=True), key=_length)
+
+
+def _affinity(home: _Class, span: _Span, text: str, lexicon: Lexicon) -> float:
     ours, theirs = lexicon.readings_of(text), lexicon.readings_of(home.text)
     likeness = float(text == home.text)
     if ours and theirs:
-        likeness = sound_similarity()[lexicon.sounds[ours[0]], lexicon.sounds[theirs[0]]]
-    return (sooner - later) / (last - earlier) * (_UNRELATED + float(likeness))
+        likeness = float(sound_similarity()[lexicon.sounds[ours[0]], lexicon.sounds[theirs[0]]])
+    shared = _overlap(home.span, span)
+    return shared / (_length(home.span) + _length(span) - shared) * (_UNRELATED + likeness)
 
 
 def _candidates(texts: NDArray[np.str_], posteriors: NDArray[np.floating]) -> tuple[Candidate, ...]:
@@ -99,7 +116,7 @@ def _candidates(texts: NDArray[np.str_], posteriors: NDArray[np.floating]) -> tu
     return tuple(Candidate(text, min(p, 1.0)) for text, p in ranked if p >= _LEAST_CANDIDATE)
 
 
-def _times(classes: list[_Class], spoken: list[bool]) -> list[tuple[Seconds, Seconds]]:
+def _times(classes: list[_Class], spoken: list[bool]) -> list[_Span]:
     """Spoken columns take their likeliest span, cut where they meet. Empty ones keep their core."""
     starts = []
     earliest = -np.inf

@@ -1,0 +1,51 @@
+"""faster-whisper on the same Whisper-small weights, as its users would run it."""
+
+import hashlib
+import shutil
+from functools import cached_property
+from pathlib import Path
+
+import faster_whisper
+
+WHISPER = "openai/whisper-small"
+SIMPLIFIED_PROMPT = "以下是普通话的句子。"
+
+
+def convert(cache: Path) -> Path:
+    """Return the folder of the CTranslate2 model, converting it on first use."""
+    folder = cache / "whisper-small-ct2"
+    if not folder.exists():
+        from ctranslate2.converters import TransformersConverter
+
+        converter = TransformersConverter(WHISPER, copy_files=["tokenizer.json"])
+        partial = converter.convert(f"{folder}.partial", quantization="int8", force=True)
+        shutil.move(partial, folder)
+    return folder
+
+
+class Peer:
+    def __init__(self, cache: Path, threads: int) -> None:
+        self._cache = cache
+        self._threads = threads
+
+    @cached_property
+    def model(self) -> faster_whisper.WhisperModel:
+        return faster_whisper.WhisperModel(
+            str(convert(self._cache)), device="cpu", compute_type="int8", cpu_threads=self._threads
+        )
+
+    def transcribe(self, path: Path, *, long: bool = False) -> str:
+        segments, _ = self.model.transcribe(
+            str(path), language="zh", initial_prompt=SIMPLIFIED_PROMPT, vad_filter=long
+        )
+        return "".join(segment.text for segment in segments)
+
+    def cached_transcript(self, path: Path) -> str:
+        """The peer needs half an hour for the test sets, so its text is kept by audio content."""
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        entry = self._cache / f"transcripts-{faster_whisper.__version__}" / f"{digest}.txt"
+        if not entry.exists():
+            text = self.transcribe(path)
+            entry.parent.mkdir(parents=True, exist_ok=True)
+            entry.write_text(text, encoding="utf-8")
+        return entry.read_text(encoding="utf-8")

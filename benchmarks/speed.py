@@ -1,0 +1,123 @@
+"""Speed, memory and start-up, on a fixed five minutes: as single utterances and as one file."""
+
+import contextlib
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import wave
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import psutil
+from peer import convert
+from tables import judged, print_table
+
+from tingzhun.audio.decoding import decode, duration
+from tingzhun.core.metrics import count
+from tingzhun.core.units import SAMPLE_RATE
+from tingzhun.evaluation.normalising import normalise
+from tingzhun.formats.manifest import Entry, read_manifest
+
+PEER = "faster-whisper"
+SYSTEMS = (PEER, "accurate", "fast")
+SECONDS = 300
+LEAST_SPEEDUP = {("accurate", False): 4.0, ("accurate", True): 1.6, ("fast", True): 2.5}
+MOST_BYTES = 1.5e9
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str
+    seconds: float  # recognising, with the models loaded
+    process_seconds: float
+    peak_bytes: int
+
+
+def compare_speed(manifests: Sequence[Path], cache: Path, threads: int) -> None:
+    convert(cache)
+    entries = _fixed_sample([entry for path in manifests for entry in read_manifest(path)])
+    reference = normalise("".join(entry.text for entry in entries))
+    clip = min(entries, key=lambda entry: abs(duration(entry.path) - 5)).path
+    start_up = {
+        system: min(_run(system, [clip], False, cache, threads).process_seconds for _ in range(3))
+        for system in SYSTEMS
+    }
+    print_table(
+        ("System", "Whole process, 5 s clip"), [(s, f"{t:.1f} s") for s, t in start_up.items()]
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        joined = Path(folder) / "long.wav"
+        length = _join(entries, joined)
+        for long, paths in ((False, [entry.path for entry in entries]), (True, [joined])):
+            runs = {system: _run(system, paths, long, cache, threads) for system in SYSTEMS}
+            rows = []
+            for system, run in runs.items():
+                speedup = runs[PEER].seconds / run.seconds
+                rows.append(
+                    [
+                        system,
+                        f"{count(reference, normalise(run.text)).measures()['cer']:.1%}",
+                        f"{run.seconds / length:.3f}",
+                        judged(f"{speedup:.1f}×", speedup >= LEAST_SPEEDUP.get((system, long), 0)),
+                        judged(
+                            f"{run.peak_bytes / 1e9:.2f} GB",
+                            system == PEER or run.peak_bytes < MOST_BYTES,
+                        ),
+                    ]
+                )
+            title = f"One file of {length:.0f} s" if long else f"{len(paths)} single utterances"
+            print_table((title, "CER", "RTF", "Speed", "Peak memory"), rows)
+
+
+def _fixed_sample(entries: list[Entry]) -> list[Entry]:
+    """The same draw every time, in the manifests' order, which keeps a speaker's turns together."""
+    chosen, total = [], 0.0
+    for index in random.Random(0).sample(range(len(entries)), len(entries)):
+        if total < SECONDS:
+            chosen.append(index)
+            total += duration(entries[index].path)
+    return [entries[index] for index in sorted(chosen)]
+
+
+def _join(entries: Sequence[Entry], path: Path) -> float:
+    samples = np.concatenate(
+        [chunk.mean(axis=1) for entry in entries for chunk in decode(entry.path)]
+    )
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return len(samples) / SAMPLE_RATE
+
+
+def _run(system: str, paths: Sequence[Path], long: bool, cache: Path, threads: int) -> Run:
+    job = {
+        "system": system,
+        "paths": list(map(str, paths)),
+        "long": long,
+        "cache": str(cache),
+        "threads": threads,
+    }
+    started, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        worker = psutil.Popen(
+            [sys.executable, Path(__file__).with_name("worker.py")],
+            stdin=subprocess.PIPE,
+            stdout=output,
+        )
+        with worker.stdin:
+            worker.stdin.write(json.dumps(job).encode())
+        while worker.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                peak = max(peak, worker.memory_info().rss)
+            time.sleep(0.05)
+        elapsed = time.perf_counter() - started
+        if worker.returncode:
+            raise SystemExit(f"{system} failed")
+        output.seek(0)
+        result = json.load(output)
+    return Run("".join(result["texts"]), result["seconds"], elapsed, peak)

@@ -1,0 +1,34 @@
+"""One system on some files, in its own process, so that memory and start-up are its alone."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+
+def load(system: str, cache: Path, threads: int, long: bool) -> Callable[[Path], str]:
+    if system == "faster-whisper":
+        sys.modules["torch"] = sys.modules["transformers"] = None  # only its converter needs them
+        from peer import Peer
+
+        peer = Peer(cache, threads)
+        _ = peer.model
+        return lambda path: peer.transcribe(path, long=long)
+
+    from tingzhun import Recognizer
+
+    recognizer = Recognizer(mode=system, threads=threads)
+    return lambda path: recognizer.transcribe(path).text
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    transcribe = load(job["system"], Path(job["cache"]), job["threads"], job["long"])
+    started = time.perf_counter()
+    texts = [transcribe(Path(path)) for path in job["paths"]]
+    print(json.dumps({"texts": texts, "seconds": time.perf_counter() - started}))
+
+
+if __name__ == "__main__":
+    main()
