@@ -70,8 +70,16 @@ def test_times_hold_across_ten_minutes_of_silence(recognizer):
 
 def test_times_follow_a_video_whose_sound_starts_late_and_has_a_gap(recognizer, tmp_path):
     video = save_video(tmp_path / "a.mkv", [(2.5, speech("profit")), (11, speech("weather"))], 16)
-    starts = [utterance.start for utterance in recognizer.transcribe(video).utterances]
+    with pytest.warns(DamagedAudioWarning, match="s of sound is missing at 4.6 s"):
+        starts = [utterance.start for utterance in recognizer.transcribe(video).utterances]
     assert starts == pytest.approx([2.5, 11], abs=0.1)
+
+
+def test_a_download_that_was_cut_off_is_reported(recognizer, tmp_path):
+    path = save(tmp_path / "a.mka", joined("profit", 8))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.warns(DamagedAudioWarning, match="the sound ends at"):
+        assert recognizer.transcribe(path).text == TEXTS["profit"]
 
 
 def test_corrupt_packets_are_skipped_with_a_warning(recognizer, tmp_path):

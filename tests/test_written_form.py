@@ -28,6 +28,8 @@ def write(spoken, lexicon):
         ("三百五", "350"),
         ("增长了百分之三点五", "增长了3.5%"),
         ("下午三点二十分", "下午3点20分"),
+        ("晚上八点", "晚上8点"),
+        ("再加上二十个", "再加上20个"),
         ("八点零五分", "8点05分"),
         ("等十分钟", "等10分钟"),
         ("一点五亿元", "1.5亿元"),
@@ -46,7 +48,7 @@ def test_numbers_get_digits(lexicon, spoken, written):
     "spoken",
     "一起 万一 三心二意 十分好 李四 零食 九寨沟 七星公园 千万不要 一五一十 十万火急 乱七八糟 "
     "七八个人 三四十岁 十几个 一点一点 快一点 一块去 五一劳动节 五分之一 三个人 "
-    "十三陵 星期三 一模一样".split(),
+    "十三陵 数十人 这一点三个人都同意 一亿五 星期三 一模一样".split(),
 )
 def test_other_numerals_stay(lexicon, spoken):
     assert "".join(word.text for word in write(spoken, lexicon)) == spoken

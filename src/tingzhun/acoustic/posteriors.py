@@ -10,7 +10,7 @@ from tingzhun.phonetics.units import BLANK, FINALS, FIRST_FINAL, FIRST_INITIAL, 
 
 _FINAL_REACH = 5  # frames after an initial within which its final is found
 _LEAST_SYLLABLE_RATE = 0.5  # a second
-_CLEAR = 0.4
+_FAINT, _CLEAR = 0.03, 0.4
 
 
 class Posteriors:
@@ -38,7 +38,7 @@ class Posteriors:
     def is_speech(self) -> bool:
         """Music and noise can draw a few vague syllables, but neither a clear one nor a run."""
         rate = self.syllable_count / (len(self) * FRAME_SECONDS)
-        return rate >= _LEAST_SYLLABLE_RATE or bool(self.presence.max() >= _CLEAR)
+        return bool(self.presence.max() >= (_FAINT if rate >= _LEAST_SYLLABLE_RATE else _CLEAR))
 
     @cached_property
     def presence(self) -> Floats:

@@ -1,47 +1,33 @@
 """Whisper's decoder as a proposer: its text, with what else it considered for each character."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
+from tingzhun.acoustic.alternatives import Alternatives
 from tingzhun.acoustic.beam import Beam
 from tingzhun.acoustic.decoder import Decoder, Decoding
 from tingzhun.acoustic.encoder import Encoding
 from tingzhun.acoustic.guide import Guide
-from tingzhun.acoustic.pieces import SPELLED, read_piece, read_text
 from tingzhun.acoustic.posteriors import Posteriors
 from tingzhun.core.evidence import Proposed
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import is_han, to_script
-from tingzhun.language.tokens import split_marked
 from tingzhun.runtime.checkpoint import Checkpoint
 
 _BATCH_STATES = 3200  # each takes 74 kB while its batch is decoded
-_LEAST_PROBABILITY = 2e-6
-_MOST_ALTERNATIVES = 48
-
-_Members = Callable[[bytes], list[tuple[float, str]]]  # a block's shares and characters
 
 
 class WhisperProposer:
     def __init__(self, whisper: Checkpoint, lexicon: Lexicon, threads: int = 0) -> None:
         self._decoder = Decoder(whisper, threads)
         self._lexicon = lexicon
-        # Whisper spells rarer characters in bytes. Two bytes leave a block of 64 characters open.
-        self._blocks: dict[bytes, list[int]] = defaultdict(list)
-        for reading in np.flatnonzero(lexicon.log_shares == 0).tolist():
-            self._blocks[lexicon.characters[reading].encode()[:2]].append(reading)
+        self._alternatives = Alternatives(self._decoder.vocabulary, lexicon)
 
     def propose(self, heard: Sequence[tuple[Encoding, Posteriors]]) -> list[tuple[Proposed, ...]]:
         proposals = {}
         for batch in _batches([len(encoding.bias) for encoding, _ in heard]):
             beams = self._search([heard[index] for index in batch])
             for index, beam in zip(batch, beams, strict=True):
-                proposals[index] = self._proposal(beam, heard[index][1])
+                proposals[index] = self._alternatives.proposal(beam, heard[index][1])
         return [proposals[index] for index in range(len(heard))]
 
     def _search(self, heard: Sequence[tuple[Encoding, Posteriors]]) -> list[Beam]:
@@ -59,70 +45,6 @@ class WhisperProposer:
             decoding.feed(fresh)
         return beams
 
-    def _proposal(self, beam: Beam, phones: Posteriors) -> tuple[Proposed, ...]:
-        """Pool, for each place in the best text, all that any explored branch would put there."""
-        best = split_marked(to_script(beam.best.text.decode(errors="ignore"), "simplified"))
-        best_tokens = [token for token, _ in best]
-        masses: dict[int, dict[str | bytes, float]] = defaultdict(lambda: defaultdict(float))
-        leading: dict[int, float] = {}  # the leading branch's score at each step
-        explored = {(node.parent, node.token) for node in beam.explored}
-        for node in beam.explored:
-            least = leading.setdefault(len(node.visible), node.score) + math.log(_LEAST_PROBABILITY)
-            tokens, pending = read_text(node.text)
-            if not _in_step(tokens, best_tokens):
-                continue
-            for token, score in zip(node.next_tokens, node.next_scores, strict=True):
-                if node.score + score < least:
-                    break
-                characters, rest = read_piece(pending + self._decoder.vocabulary.pieces[token])
-                mass = math.exp(node.score + score)
-                for place, character in enumerate(characters, len(tokens)):
-                    masses[place][character] += mass
-                if rest in self._blocks and (node, token) not in explored:
-                    masses[len(tokens) + len(characters)][rest] += mass
-        members = self._block_members(phones)
-        return tuple(
-            Proposed(token, _probabilities(token, masses[place], members), mark)
-            for place, (token, mark) in enumerate(best)
-        )
-
-    def _block_members(self, phones: Posteriors) -> _Members:
-        """Share an open block among its characters, by how common and how audible they are."""
-        lexicon = self._lexicon
-
-        @cache
-        def members(block: bytes) -> list[tuple[float, str]]:
-            readings = np.array(self._blocks[block])
-            audible = phones.presence[lexicon.sounds[readings]] + 0.003
-            parts = np.exp(lexicon.log_characters[readings] / 2) * audible
-            shares, characters = (
-                (parts / parts.sum()).tolist(),
-                lexicon.characters[readings].tolist(),
-            )
-            return sorted(zip(shares, characters, strict=True), reverse=True)
-
-        return members
-
-
-def _probabilities(
-    token: str, masses: dict[str | bytes, float], members: _Members
-) -> dict[str, float]:
-    if (spelled := masses.pop(SPELLED, 0)) and not is_han(token):
-        masses[token] = spelled
-    total = sum(masses.values())
-    shares: dict[str, float] = defaultdict(float)
-    for key, mass in masses.items():
-        if mass <= total * _LEAST_PROBABILITY:
-            continue
-        if isinstance(key, str):
-            shares[key] += mass / total
-            continue
-        for part, character in members(key):
-            if part * mass <= total * _LEAST_PROBABILITY:
-                break
-            shares[character] += part * mass / total
-    return dict(sorted(shares.items(), key=lambda share: -share[1])[:_MOST_ALTERNATIVES])
-
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
     """Utterances of about one length, which waste little padding and finish together."""
@@ -134,9 +56,3 @@ def _batches(lengths: list[int]) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
-
-
-def _in_step(tokens: list[str], best: list[str]) -> bool:
-    """False for a branch that has gained or lost a token, whose places are then not the best's."""
-    recent = list(zip(tokens, best, strict=False))[-4:]
-    return sum(own != other for own, other in recent) <= 2

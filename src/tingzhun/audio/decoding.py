@@ -12,12 +12,14 @@ from tingzhun.core.errors import AudioError, DamagedAudioWarning
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 _CLOCK_TOLERANCE: Seconds = 0.05
+_NOTICEABLE_GAP: Seconds = 0.2
 # A longer jump is a broken timestamp or a clock that was set again, not a gap in the sound.
 _LONGEST_GAP: Seconds = 3 * 3600
 
 
 def decode(path: Path) -> Iterator[Samples]:
     """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence."""
+    faults: list[str] = []
     with _open(path) as container:
         stream = container.streams.best("audio")
         if not isinstance(stream, av.AudioStream):
@@ -25,17 +27,27 @@ def decode(path: Path) -> Iterator[Samples]:
         origin = (container.start_time or 0) / av.time_base
         clock: Seconds = 0
         resampler = Resampler()
-        for frame in _readable_frames(container, stream, path):
+        for frame in _readable_frames(container, stream, faults):
             gap = 0 if frame.time is None else frame.time - origin - clock
             if not -1 < gap < _LONGEST_GAP:
                 origin += gap
             elif gap > _CLOCK_TOLERANCE:
+                if clock and gap > _NOTICEABLE_GAP and not faults:
+                    faults.append(f"{gap:.1f} s of sound is missing at {clock:.1f} s")
                 yield from resampler.flush()
                 yield from _silence(gap, resampler.channels(frame))
                 clock += gap
             yield from resampler.resample(frame)
             clock += frame.samples / frame.sample_rate
         yield from resampler.flush()
+        # Some demuxers give up on a damaged file without an error.
+        if clock and clock < (stated := _stated_length(container, stream)) - 1:
+            faults.append(f"the sound ends at {clock:.1f} s of {stated:.1f} s")
+    if not clock:
+        raise AudioError(f"{path}: no sound could be decoded ({(faults or ['it is empty'])[0]})")
+    if faults:
+        message = f"{path}: only the readable part was kept ({faults[0]})"
+        warnings.warn(message, DamagedAudioWarning, stacklevel=2)
 
 
 def duration(path: Path) -> Seconds | None:
@@ -68,26 +80,25 @@ def _open(path: Path) -> av.container.InputContainer:
 
 
 def _readable_frames(
-    container: av.container.InputContainer, stream: av.AudioStream, path: Path
+    container: av.container.InputContainer, stream: av.AudioStream, faults: list[str]
 ) -> Iterator[av.AudioFrame]:
-    fault = None
-    any_read = False
     try:
         for packet in container.demux(stream):
             try:
-                frames = packet.decode()
+                yield from packet.decode()
             except av.FFmpegError as error:
-                fault = error.strerror
-                continue
-            any_read = any_read or bool(frames)
-            yield from frames
+                faults[:] = faults or [str(error.strerror)]
     except av.FFmpegError as error:
-        fault = error.strerror
-    if not any_read:
-        raise AudioError(f"{path}: no sound could be decoded ({fault or 'the track is empty'})")
-    if fault:
-        message = f"{path}: damaged parts were skipped ({fault})"
-        warnings.warn(message, DamagedAudioWarning, stacklevel=2)
+        faults.append(str(error.strerror))
+
+
+def _stated_length(container: av.container.InputContainer, stream: av.AudioStream) -> Seconds:
+    """0 where it is unknown, or only a guess from the bit rate."""
+    if container.format.name in ("mp3", "aac", "ac3", "amr"):
+        return 0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
 
 def _silence(length: Seconds, channels: int) -> Iterator[Samples]:

@@ -26,13 +26,15 @@ def read_manifest(path: Path) -> list[Entry]:
         cells = _cells(line, separator)
         if not any(cells):
             continue
+        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells):
+            raise FormatError(f"{path}, line {number}: a quoted cell does not end on its line")
         row = dict(zip(names, cells, strict=False))
         if not row.get("path") or "text" not in row or any(cells[len(names) :]):
             raise FormatError(f"{path}, line {number}: expected the columns {', '.join(names)}")
         recording = path.parent / row["path"].replace("\\", "/")
         entries.append(Entry(recording, row["text"]))
-    if not entries:
-        raise FormatError(f"{path}: the manifest lists no recordings")
+    if not any(entry.text for entry in entries):
+        raise FormatError(f"{path}: the manifest lists no recordings with a text")
     return entries
 
 

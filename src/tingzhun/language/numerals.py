@@ -31,7 +31,7 @@ _TIMES_OF_DAY = ("凌晨", "早上", "上午", "中午", "下午", "晚上")
 _SET_PHRASE = re.compile(
     "十分(?!钟)|十足|十字|三十而立|十万火急|十万八千里|十八般|三十六计|[五十]一(?=黄金|假|长假|期间)"
 )
-_APPROXIMATE = re.compile("[几数上]")
+_NOT_A_DECIMAL = re.compile("一点一[点滴]|(?<=[这那第])一点")
 
 Span = tuple[int, int, str]  # start and stop among the characters, and the digits
 
@@ -69,14 +69,10 @@ def _is_number(match: re.Match[str], text: str, joined: bool) -> bool:
     """`joined` marks the later part of a date, a time or a price whose first part has digits."""
     whole, before, after = match["whole"], text[: match.start()], text[match.end() :]
     if match["sign"] == "百分之" or match["fraction"]:
-        return not (whole == "一" and match["fraction"] == "一" and after.startswith(("点", "滴")))
-    if (
-        _APPROXIMATE.match(before[-1:])
-        or after.startswith(("几", "来", "分之"))
-        or before.endswith("分之")
-    ):
+        return not _NOT_A_DECIMAL.match(text, match.start())
+    if (before[-1:] + whole).startswith(("几十", "数十")) or after.startswith(("几", "来", "分之")):
         return False
-    if before.endswith(("星期", "礼拜", "周", "初", "正月", "腊月")):
+    if before.endswith(("分之", "星期", "礼拜", "周", "初", "正月", "腊月")):
         return False
     if joined:
         return text[match.start() - 1] != "块" or len(whole) <= 2

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from tingzhun.core.transcript import Column
-from tingzhun.core.units import Seconds
+from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.language.masked_lm import BLANK, Blend, MaskedLM
+from tingzhun.search.anchors import Anchor
 
 _INNER_MARKS = "，。、？"
 _FINAL_MARKS = "。？"
@@ -21,6 +22,11 @@ _LOG_ODDS_PER_SECOND = 7.0
 # Each mark, by a moment within the character before it, or by infinity for the closing mark.
 # Times outlive rescoring; places do not.
 Marks = Mapping[Seconds, str]
+
+
+def proposed_marks(anchors: Sequence[Anchor], start: Seconds) -> Marks:
+    times = [start + (anchor.nucleus + 0.5) * FRAME_SECONDS for anchor in anchors[:-1]]
+    return {time: a.mark for time, a in zip([*times, math.inf], anchors, strict=False) if a.mark}
 
 
 def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:

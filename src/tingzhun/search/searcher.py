@@ -1,7 +1,6 @@
 """The cheap half of recognition, which can be repeated: from evidence to candidate columns."""
 
 import json
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from tingzhun.acoustic.phone_model import PhoneModel
 from tingzhun.core.evidence import Evidence
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.transcript import Column
-from tingzhun.core.units import FRAME_SECONDS, Seconds
+from tingzhun.core.units import Seconds
 from tingzhun.core.weights import Weights
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
@@ -17,7 +16,7 @@ from tingzhun.search.anchors import place_proposal
 from tingzhun.search.building import build_lattice
 from tingzhun.search.columns import align_lattice
 from tingzhun.search.masking import predict_characters, predict_words
-from tingzhun.search.punctuation import Marks, place_marks, punctuate
+from tingzhun.search.punctuation import place_marks, proposed_marks, punctuate
 from tingzhun.search.rescoring import Rescoring
 from tingzhun.search.scored import ScoredLattice
 
@@ -60,13 +59,7 @@ class Search:
         phones = searcher.phone_model.posteriors(evidence.hidden)
         anchors = place_proposal(evidence.proposal or (), phones, self._lexicon)
         self.scored: ScoredLattice = build_lattice(phones, anchors, self._lexicon, start)
-        self._marks: Marks = {
-            math.inf
-            if anchor is anchors[-1]
-            else start + (anchor.nucleus + 0.5) * FRAME_SECONDS: anchor.mark
-            for anchor in anchors
-            if anchor.mark
-        }
+        self._marks = proposed_marks(anchors, start)
 
     def ask_about_words(self, weights: Weights) -> None:
         self.scored = self.scored.weighed(weights).pruned(_LEAST_TO_RESCORE)
