@@ -17,6 +17,7 @@ from tingzhun.language.script import is_han, to_script
 from tingzhun.language.tokens import split_marked
 
 _LEAST_PROBABILITY = 2e-6
+_LEAST_BLOCK = 1e-4
 _MOST_ALTERNATIVES = 48
 
 _Members = Callable[[bytes], list[tuple[float, str]]]  # a block's shares and characters
@@ -88,7 +89,7 @@ def _probabilities(
         if isinstance(key, str):
             shares[key] += mass / total
             continue
-        for part, character in members(key):
+        for part, character in members(key) if mass > total * _LEAST_BLOCK else ():
             if part * mass <= total * _LEAST_PROBABILITY:
                 break
             shares[character] += part * mass / total

@@ -13,7 +13,7 @@ from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.runtime.checkpoint import Checkpoint
 
-_BATCH_STATES = 3200  # each takes 74 kB while its batch is decoded
+_BATCH_STATES = 2400  # each takes 74 kB while its batch is decoded
 
 
 class WhisperProposer:

@@ -21,10 +21,11 @@ def _ratio(decibels: float) -> float:
 
 _MARGIN = _steps(0.26)
 _LEAST_SPEECH = _steps(0.08)
-# The longer an utterance has run, the shorter the pause that ends it.
-_LENGTHS = (_steps(8), _steps(16))
-_CLOSING_PAUSES = (_steps(0.7), _steps(0.2))
 _LONGEST = _steps(20)
+# The longer an utterance has run, the shorter the pause that ends it.
+_CLOSING_PAUSES = np.interp(
+    range(_LONGEST + 1), (_steps(8), _steps(16)), (_steps(0.7), _steps(0.2))
+).tolist()
 _EARLIEST_CUT = _steps(10)
 _SMOOTHING = np.hanning(_steps(0.18)) / np.hanning(_steps(0.18)).sum()
 
@@ -58,7 +59,8 @@ class _Activity:
     def is_active(self, step: Samples, power: float) -> bool:
         self._powers.append(power)
         peak = max(*self._powers, _INAUDIBLE)
-        pcm = np.clip((step - step.mean()) * (_DETECTOR_LEVEL / peak**0.5), -32767, 32767)
+        levelled = (step - step.sum() / STEP_SAMPLES) * (_DETECTOR_LEVEL / peak**0.5)
+        pcm = np.minimum(np.maximum(levelled, -32767), 32767)
         voiced: bool = self._detector.is_speech(pcm.astype(np.int16).tobytes(), SAMPLE_RATE)
         return voiced and power > max(min(self._powers) * _ratio(6), peak * _ratio(-40), _INAUDIBLE)
 
@@ -89,7 +91,7 @@ class Endpointer:
         held = len(self._held)
         if not self._active:
             self._release(max(held - _MARGIN, 0))
-        elif held - self._active[-1] > np.interp(held, _LENGTHS, _CLOSING_PAUSES):
+        elif held - self._active[-1] > _CLOSING_PAUSES[held]:
             return self.flush()
         elif held >= _LONGEST:
             latest = _LONGEST - _MARGIN

@@ -1,10 +1,20 @@
 """Running a converted graph."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 from numpy.typing import NDArray
+
+
+@cache
+def _share_one_arena() -> None:
+    """Fresh pages for each call cost a tenth of the time, and an arena for each session, memory."""
+    cpu = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(cpu, onnxruntime.OrtArenaCfg({}))
 
 
 class Session:
@@ -16,9 +26,9 @@ class Session:
         options.log_severity_level = 3
         # Sessions take turns, so an idle one must not keep a core spinning.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Every call has new shapes: a plan or an arena for each would only grow.
-        options.enable_mem_pattern = False
-        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False  # every call has new shapes
+        _share_one_arena()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         self._session = onnxruntime.InferenceSession(
             str(graph), options, providers=["CPUExecutionProvider"]
         )
