@@ -3,14 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from tingzhun.runtime.checkpoint import Checkpoint
 
 PROMPT = "以下是普通话的句子。"  # leads Whisper to simplified characters and to punctuation
 
-_END = "<|endoftext|>"
-_TASK = "<|startoftranscript|><|zh|><|transcribe|><|notimestamps|>"
+_TASK = ("<|startoftranscript|>", "<|zh|>", "<|transcribe|>", "<|notimestamps|>")
 # UTF-8 for ASCII, for general and full-width punctuation and for Han, possibly cut at either end.
 # Brackets and music signs are left out: Whisper uses them for notes on what it hears.
 _WANTED = re.compile(
@@ -45,14 +45,17 @@ class Vocabulary:
 
 def choose_vocabulary(checkpoint: Checkpoint) -> tuple[Vocabulary, list[int]]:
     """Also gives the checkpoint's number for each token."""
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_buffer(checkpoint.file("tokenizer.json").read_bytes())
-    numbers = tokenizer.get_vocab()
-    end = numbers[_END]
-    prefix = tokenizer.encode(f"<|startofprev|> {PROMPT}{_TASK}", add_special_tokens=False).ids
+    tokenizer = checkpoint.json("tokenizer.json")
+    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    end = special["<|endoftext|>"]
     byte_of = _byte_alphabet()
-    pieces = {n: bytes(byte_of[sign] for sign in token) for token, n in numbers.items() if n < end}
+    pieces = {
+        number: bytes(byte_of[sign] for sign in token)
+        for token, number in tokenizer["model"]["vocab"].items()
+        if number < end
+    }
+    prompt = _encode(f" {PROMPT}", {piece: number for number, piece in pieces.items()})
+    prefix = [special["<|startofprev|>"], *prompt, *(special[name] for name in _TASK)]
     wanted = {token for token, piece in pieces.items() if piece and _WANTED.fullmatch(piece)}
     rare = {token for token in wanted if token >= _COMMON_TOKENS and _LETTER.search(pieces[token])}
     common = sorted(wanted - rare | {end, *prefix})
@@ -61,6 +64,19 @@ def choose_vocabulary(checkpoint: Checkpoint) -> tuple[Vocabulary, list[int]]:
     return Vocabulary(
         [pieces.get(t, b"") for t in kept], own_prefix, kept.index(end), len(common)
     ), kept
+
+
+def _encode(text: str, numbers: dict[bytes, int]) -> list[int]:
+    """Byte-pair encoding, in which a token's number is also the rank of its merge."""
+    parts = [bytes([byte]) for byte in text.encode()]
+    while merges := [
+        (numbers[left + right], place)
+        for place, (left, right) in enumerate(pairwise(parts))
+        if left + right in numbers
+    ]:
+        _, place = min(merges)
+        parts[place : place + 2] = [parts[place] + parts[place + 1]]
+    return [numbers[part] for part in parts]
 
 
 def _byte_alphabet() -> dict[str, int]:

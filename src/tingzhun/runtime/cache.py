@@ -30,7 +30,9 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{name}.lock")):
             if not folder.is_dir():
-                logger.info("Preparing the %s (first use only)", name.split("-")[0])
+                logger.info(
+                    "Preparing the %s (first use only)", name.split("-")[0].replace("_", " ")
+                )
                 shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
                 partial.mkdir()
                 build(partial)
