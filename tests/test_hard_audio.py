@@ -76,8 +76,8 @@ def test_times_follow_a_video_whose_sound_starts_late_and_has_a_gap(recognizer, 
 
 
 def test_a_download_that_was_cut_off_is_reported(recognizer, tmp_path):
-    path = save(tmp_path / "a.mka", joined("profit", 8))
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    path = save(tmp_path / "a.mka", joined("profit", 0.01 * NOISE), "aac")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     with pytest.warns(DamagedAudioWarning, match="the sound ends at"):
         assert recognizer.transcribe(path).text == TEXTS["profit"]
 
