@@ -3,7 +3,7 @@
 import itertools
 import re
 
-_DIGIT_NAMES = str.maketrans("0123456789", "零一二三四五六七八九")
+DIGIT_NAMES = str.maketrans("0123456789", "零一二三四五六七八九")
 _LONGEST_CARDINAL = 16
 _MOST_READINGS = 24
 # A sign's readings, with {} for the number that it is attached to.
@@ -47,7 +47,7 @@ def number_readings(number: str) -> list[str]:
 
 def _plain_readings(number: str) -> list[str]:
     whole, point, fraction = number.partition(".")
-    one_by_one = whole.translate(_DIGIT_NAMES)
+    one_by_one = whole.translate(DIGIT_NAMES)
     readings = [one_by_one, one_by_one.replace("一", "幺")]
     if not whole.startswith("0") and len(whole) <= _LONGEST_CARDINAL:
         from cn2an import an2cn
@@ -58,5 +58,5 @@ def _plain_readings(number: str) -> list[str]:
             re.sub("(?<!十)二(?=[百千万亿])|^二$", "两", each) for each in (cardinal, shortened)
         ]
         readings = [cardinal, *with_liang, *readings]
-    tail = "点" * len(point) + fraction.translate(_DIGIT_NAMES)
+    tail = "点" * len(point) + fraction.translate(DIGIT_NAMES)
     return [reading + tail for reading in dict.fromkeys(readings)]
