@@ -34,18 +34,22 @@ class Peer:
             str(convert(self._cache)), device="cpu", compute_type="int8", cpu_threads=self._threads
         )
 
-    def transcribe(self, path: Path, *, long: bool = False) -> str:
+    def transcribe(self, path: Path, *, long: bool = False, hotwords: str = "") -> str:
         segments, _ = self.model.transcribe(
-            str(path), language="zh", initial_prompt=SIMPLIFIED_PROMPT, vad_filter=long
+            str(path),
+            language="zh",
+            initial_prompt=SIMPLIFIED_PROMPT,
+            vad_filter=long,
+            hotwords=hotwords or None,
         )
         return "".join(segment.text for segment in segments)
 
-    def cached_transcript(self, path: Path) -> str:
+    def cached_transcript(self, path: Path, hotwords: str = "") -> str:
         """The peer needs half an hour for the test sets, so its text is kept by audio content."""
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()
+        digest = hashlib.sha256(path.read_bytes() + hotwords.encode()).hexdigest()
         entry = self._cache / f"transcripts-{faster_whisper.__version__}" / f"{digest}.txt"
         if not entry.exists():
-            text = self.transcribe(path)
+            text = self.transcribe(path, hotwords=hotwords)
             entry.parent.mkdir(parents=True, exist_ok=True)
             entry.write_text(text, encoding="utf-8")
         return entry.read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ onto the paths with the fewest errors, so it works even where the reference is n
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -39,7 +39,20 @@ from tingzhun.training.augmentation import augment
 
 ERROR_COST = 7.0  # log probability that a path loses for each error, when it stands as the target
 RIDGE = 0.3
-NOT_FITTED = {"overruled"}
+NOT_FITTED = {
+    "overruled",
+    "term_match",
+    "term_is_single",
+    "term_over_latin",
+    "respelled",
+    "true_claim",
+    "false_claim",
+}
+TERM_WEIGHTS = {
+    name
+    for name in asdict(Weights())
+    if name.startswith(("term", "name", "kind", "phrase", "rival", "neighbour"))
+} - NOT_FITTED
 
 
 @dataclass(frozen=True)
@@ -87,15 +100,30 @@ def arc_errors(lattice: Lattice, sample: Sample) -> list[int]:
     ]
 
 
-def fit(scored: Sequence[ScoredLattice], samples: Sequence[Sample], start: Weights) -> Weights:
-    """The lattices are joined end to end, so that one forward-backward pass serves them all."""
+def fit(
+    scored: Sequence[ScoredLattice],
+    samples: Sequence[Sample],
+    start: Weights,
+    fixed: Collection[str] = (),
+    ridge: float = RIDGE,
+) -> Weights:
+    """The lattices are joined end to end, so that one forward-backward pass serves them all.
+
+    Scores that are `fixed` count with the weights that they start with.
+    """
     lattices = [each.lattice for each in scored]
     offsets = np.cumsum([0, *(len(each.times) - 1 for each in lattices)], dtype=np.int32)
     sources = np.concatenate([each.sources + n for each, n in zip(lattices, offsets, strict=False)])
     targets = np.concatenate([each.targets + n for each, n in zip(lattices, offsets, strict=False)])
     errors = np.concatenate([arc_errors(*pair) for pair in zip(lattices, samples, strict=True)])
     names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
-    names = [name for name in names if name not in NOT_FITTED]
+    names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
+    base = np.concatenate(
+        [
+            sum((getattr(start, n) * s.scores.get(n, 0) for n in fixed), 0.0 * s.lattice.sources)
+            for s in scored
+        ]
+    )
     table = np.array(
         [
             np.concatenate([s.scores.get(n, np.zeros(len(s.lattice.sources))) for s in scored])
@@ -105,14 +133,13 @@ def fit(scored: Sequence[ScoredLattice], samples: Sequence[Sample], start: Weigh
     )
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scores = weights @ table
+        scores = base + weights @ table
         believed, total = forward_backward(sources, targets, scores, offsets[-1] + 1)
         wanted, good = forward_backward(
             sources, targets, scores - ERROR_COST * errors, offsets[-1] + 1
         )
-        return total - good + RIDGE * weights @ weights / 2, table @ (
-            believed - wanted
-        ) + RIDGE * weights
+        slope = table @ (believed - wanted) + ridge * weights
+        return total - good + ridge * weights @ weights / 2, slope
 
     # The scores are strongly correlated, so search in coordinates where the curvature is even.
     origin = np.array([getattr(start, name) for name in names], np.float64)
@@ -128,9 +155,10 @@ def fit(scored: Sequence[ScoredLattice], samples: Sequence[Sample], start: Weigh
         return value, slope @ basis
 
     best = minimize(
-        even_loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}
+        even_loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
     )
-    return Weights(**dict(zip(names, (origin + basis @ best.x).round(3).tolist(), strict=True)))
+    fitted = (origin + basis @ best.x).round(3).tolist()
+    return replace(start, **dict(zip(names, fitted, strict=True)))
 
 
 def fit_stages(searcher: Searcher, samples: Sequence[Sample], start: Weights) -> list[Weights]:
@@ -173,7 +201,7 @@ def fit_modes(searcher: Searcher, samples: Sequence[Sample]) -> None:
             {
                 name: value
                 for name, value in asdict(each).items()
-                if value and name not in NOT_FITTED
+                if value and name not in NOT_FITTED | TERM_WEIGHTS
             }
             for each in stages
         ]

@@ -4,8 +4,8 @@
     npm pack kokoro-js    # its archive holds the voices
     python tools/synthesise.py kokoro-js-*.tgz tests/audio/sentences.tsv tests/audio
 
-The table has the columns name, voice, speed and text. An English word is written with its
-phonemes, as [API](ˌApˌiˈI). Files that already exist are kept.
+The table has the columns name, voice, speed and text; others are copied to the manifest. An English
+word is written with its phonemes, as [API](ˌApˌiˈI). Files that already exist are kept.
 """
 
 import argparse
@@ -71,15 +71,17 @@ def main() -> None:
     arguments = parser.parse_args()
     speaker = Speaker(arguments.voices)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    manifest = ["path\ttext\tspeaker\n"]
-    for row in csv.DictReader(arguments.sentences.read_text("utf-8").splitlines(), delimiter="\t"):
+    rows = csv.DictReader(arguments.sentences.read_text("utf-8").splitlines(), delimiter="\t")
+    others = [name for name in rows.fieldnames if name not in ("name", "voice", "speed", "text")]
+    manifest = [["path", "text", "speaker", *others]]
+    for row in rows:
         path = arguments.folder / f"{row['name']}.opus"
         if not path.exists():
             save_opus(path, speaker.speak(row["text"], row["voice"], float(row["speed"])))
-        manifest.append(
-            "\t".join([path.name, ENGLISH.sub(r"\1", row["text"]), row["voice"]]) + "\n"
-        )
-    (arguments.folder / "manifest.tsv").write_text("".join(manifest), "utf-8")
+        text = ENGLISH.sub(r"\1", row["text"])
+        manifest.append([path.name, text, row["voice"], *(row[name] for name in others)])
+    lines = ("\t".join(cells) + "\n" for cells in manifest)
+    (arguments.folder / "manifest.tsv").write_text("".join(lines), "utf-8")
 
 
 if __name__ == "__main__":

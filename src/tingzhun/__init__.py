@@ -4,17 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tingzhun.core.errors import AudioError, DamagedAudioWarning, ModelError, TingzhunError
+    from tingzhun.core.errors import (
+        AudioError,
+        BadLineWarning,
+        DamagedAudioWarning,
+        FormatError,
+        ModelError,
+        TingzhunError,
+    )
+    from tingzhun.core.terms import Term
     from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
+    from tingzhun.domain.guidance import Guidance
     from tingzhun.recognizer import Recognizer
 
 __all__ = [
     "AudioError",
+    "BadLineWarning",
     "Candidate",
     "Column",
     "DamagedAudioWarning",
+    "FormatError",
+    "Guidance",
     "ModelError",
     "Recognizer",
+    "Term",
     "TingzhunError",
     "Transcript",
     "Utterance",
@@ -25,7 +38,13 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `tingzhun --help` does not wait for NumPy and Numba."""
     if name in __all__:
-        for module in ("core.errors", "core.transcript", "recognizer"):
+        for module in (
+            "core.errors",
+            "core.transcript",
+            "core.terms",
+            "domain.guidance",
+            "recognizer",
+        ):
             if found := getattr(import_module(f"tingzhun.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'tingzhun' has no attribute {name!r}")

@@ -1,25 +1,32 @@
 """The whole path from sound to text, for files and streams alike."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from tingzhun.acoustic.encoder import Encoder
 from tingzhun.acoustic.listener import Listener
 from tingzhun.acoustic.phone_model import SHIPPED, PhoneModel
 from tingzhun.acoustic.proposer import WhisperProposer
+from tingzhun.acoustic.templates import heard_syllables
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.samples import read_arrays
 from tingzhun.audio.segments import batched, find_segments
+from tingzhun.core.evidence import Heard
 from tingzhun.core.options import BERT, WHISPER, Channels, Mode, Script, check_choice
 from tingzhun.core.transcript import Transcript, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
+from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
+from tingzhun.language.script import is_han
 from tingzhun.language.written_form import in_script, write_words
+from tingzhun.phonetics.units import Syllable
 from tingzhun.runtime.checkpoint import Checkpoint
+from tingzhun.search.found import Found
 from tingzhun.search.searcher import Searcher
 
 Source = str | os.PathLike[str] | ArrayLike
@@ -55,20 +62,30 @@ class Recognizer:
         self.searcher = Searcher(phones, self._lexicon, MaskedLM(Checkpoint(bert), threads))
 
     def transcribe(
-        self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
+        self,
+        source: Source,
+        *,
+        sample_rate: int = SAMPLE_RATE,
+        channels: Channels = "mix",
+        guidance: Guidance | None = None,
     ) -> Transcript:
         """Recognise a file, or an array of [sample] or [sample, channel] at `sample_rate`."""
-        return Transcript(
-            tuple(self.utterances(source, sample_rate=sample_rate, channels=channels))
+        found = self.utterances(
+            source, sample_rate=sample_rate, channels=channels, guidance=guidance
         )
+        return Transcript(tuple(found))
 
     def utterances(
-        self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
+        self,
+        source: Source,
+        *,
+        sample_rate: int = SAMPLE_RATE,
+        channels: Channels = "mix",
+        guidance: Guidance | None = None,
     ) -> Iterator[Utterance]:
         """As `transcribe`, but yielding utterances as they are done, and keeping none."""
-        if isinstance(source, str | os.PathLike):
-            return self._recognise(decode(Path(source)), channels, _LOOK_AHEAD)
-        return self._recognise(read_arrays([source], sample_rate), channels, _LOOK_AHEAD)
+        heard = self.listen(source, sample_rate=sample_rate, channels=channels)
+        return filter(None, (self.search(each, guidance) for each in heard))
 
     def stream(
         self,
@@ -76,28 +93,65 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
+        guidance: Guidance | None = None,
     ) -> Iterator[Utterance]:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
-        return self._recognise(read_arrays(chunks, sample_rate), channels, look_ahead=0)
+        heard = self._listen(read_arrays(chunks, sample_rate), channels, look_ahead=0)
+        return filter(None, (self.search(each, guidance) for each in heard))
 
-    def _recognise(
+    def listen(
+        self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
+    ) -> Iterator[Heard]:
+        """The costly half of recognition. What it yields can be searched any number of times."""
+        if isinstance(source, str | os.PathLike):
+            return self._listen(decode(Path(source)), channels, _LOOK_AHEAD)
+        return self._listen(read_arrays([source], sample_rate), channels, _LOOK_AHEAD)
+
+    def search(self, heard: Heard, guidance: Guidance | None = None) -> Utterance | None:
+        """The cheap half. None if the sound turns out to hold no words."""
+        return self.search_each(heard, [guidance])[0]
+
+    def search_each(
+        self, heard: Heard, guidances: Sequence[Guidance | None]
+    ) -> list[Utterance | None]:
+        """To compare several kinds of guidance, at less than the cost of a search for each."""
+        results = self.searcher.search(heard.evidence, heard.start, guidances)
+        return [self._write(found, heard.speaker) for found in results]
+
+    def sound_out(self, source: Source) -> list[list[Syllable]]:
+        """The syllables of a name that is said alone: as heard, and as the likeliest words read."""
+        from tingzhun.phonetics.readings import read
+
+        heard = list(self.listen(source))
+        if not heard:
+            return []
+        hidden = np.concatenate([each.evidence.hidden for each in heard])
+        phones = self.searcher.phone_model.posteriors(hidden)
+        spoken = "".join(each.spoken for each in map(self.search, heard) if each)
+        ways = [heard_syllables(phones, self._lexicon.real_sounds), [*filter(None, read(spoken))]]
+        return [way for way in ways[: 1 + (ways[0] != ways[1] and is_han(spoken))] if way]
+
+    def _write(self, found: Found, speaker: str | None) -> Utterance | None:
+        words = write_words(found.columns, found.marks, self._lexicon, found.understanding.terms)
+        if not words:
+            return None
+        utterance = Utterance(
+            start=words[0].start,
+            end=words[-1].end,
+            speaker=speaker,
+            text=join_text(word.text for word in words),
+            words=words,
+            columns=found.columns,
+            lattice=found.lattice if self._keep_lattices else None,
+            understanding=found.understanding,
+        )
+        return in_script(utterance, self._script)
+
+    def _listen(
         self, chunks: Iterable[Samples], channels: Channels, look_ahead: Seconds
-    ) -> Iterator[Utterance]:
+    ) -> Iterator[Heard]:
         check_choice("channels", channels, Channels)
         for segments in batched(find_segments(chunks, channels), look_ahead):
             heard = self.listener.listen([segment.samples for segment in segments])
             for index, evidence in heard.items():
-                found = self.searcher.search(evidence, segments[index].start)
-                words = write_words(found.columns, found.marks, self._lexicon)
-                if not words:
-                    continue
-                utterance = Utterance(
-                    start=words[0].start,
-                    end=words[-1].end,
-                    speaker=segments[index].speaker,
-                    text=join_text(word.text for word in words),
-                    words=words,
-                    columns=found.columns,
-                    lattice=found.lattice if self._keep_lattices else None,
-                )
-                yield in_script(utterance, self._script)
+                yield Heard(segments[index].start, segments[index].speaker, evidence)

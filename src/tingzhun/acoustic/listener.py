@@ -16,7 +16,7 @@ class Listener:
         self._encoder = encoder
         self._phone_model = phone_model
         self._proposer = proposer
-        self.fingerprint = f"{encoder.fingerprint} {phone_model.fingerprint}"
+        self.fingerprint = f"{encoder.fingerprint} {phone_model.fingerprint} {proposer is not None}"
 
     def listen(self, segments: Sequence[Samples]) -> dict[int, Evidence]:
         """By index, for the segments that hold speech. Whisper would invent text for the others."""

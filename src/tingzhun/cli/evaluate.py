@@ -6,7 +6,7 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from tingzhun.cli.console import needs_ascii_json, report, show
-from tingzhun.cli.recognition import load_recognizer
+from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError
 from tingzhun.evaluation.scoring import score_entry, summarise
 from tingzhun.formats.manifest import read_manifest
@@ -21,22 +21,25 @@ _ROWS = {
     "average_rank": ("Average candidate rank", ".3f"),
     "redundancy": ("Candidate redundancy", ".2%"),
     "columns_per_character": ("Columns per character", ".3f"),
+    "term_recall": ("Term recall", ".2%"),
+    "term_precision": ("Term precision", ".2%"),
     "rtf": ("RTF", ".3f"),
 }
 
 
 def run(arguments: Namespace) -> int:
     entries = read_manifest(arguments.manifest)
+    guidance = load_guidance(arguments)
     recognizer = load_recognizer(arguments)
     results = []
     for entry in tqdm(entries, "Evaluating", leave=False, disable=None):
         try:
-            results.append(score_entry(recognizer, entry))
+            results.append(score_entry(recognizer, entry, guidance))
         except AudioError as error:
             report(f"error: {error}")
     if not results:
         return 1
-    summary = summarise(results)
+    summary = summarise(results, guidance)
     if arguments.format == "json":
         recordings = [
             {
@@ -52,5 +55,6 @@ def run(arguments: Namespace) -> int:
             + "\n"
         )
     else:
-        show("".join(f"{label:<24}{summary[key]:{form}}\n" for key, (label, form) in _ROWS.items()))
+        rows = ((summary[key], *row) for key, row in _ROWS.items() if key in summary)
+        show("".join(f"{label:<24}{value:{form}}\n" for value, label, form in rows))
     return int(len(results) < len(entries))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tingzhun.cli.parser import build_parser
-from tingzhun.core.errors import DamagedAudioWarning, TingzhunError
+from tingzhun.core.errors import BadLineWarning, DamagedAudioWarning, TingzhunError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DamagedAudioWarning)
+            warnings.simplefilter("always", BadLineWarning)
             warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
             status: int = import_module(f"tingzhun.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()

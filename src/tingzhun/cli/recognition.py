@@ -1,8 +1,9 @@
-"""What `transcribe` and `evaluate` share."""
+"""What the commands that recognise speech share."""
 
 from argparse import Namespace
 from typing import Any
 
+from tingzhun.domain.guidance import Guidance
 from tingzhun.recognizer import Recognizer
 
 
@@ -14,4 +15,15 @@ def load_recognizer(arguments: Namespace, **options: Any) -> Recognizer:
         phone_model=arguments.phone_model,
         threads=arguments.threads,
         **options,
+    )
+
+
+def load_guidance(arguments: Namespace) -> Guidance | None:
+    if not (arguments.terms or arguments.domain or arguments.grammar):
+        return None
+    return Guidance.load(
+        term_files=arguments.terms,
+        domain=arguments.domain,
+        grammar=arguments.grammar,
+        term_weight=arguments.term_weight,
     )

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from tingzhun.audio.decoding import duration
 from tingzhun.audio.folders import list_recordings
 from tingzhun.cli.console import needs_ascii_json, report, show
-from tingzhun.cli.recognition import load_recognizer
+from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, OutputError
 from tingzhun.core.transcript import Utterance
 from tingzhun.formats.cues import make_cues
@@ -46,6 +46,7 @@ class _Batch:
     def __init__(self, arguments: Namespace, *, several: bool) -> None:
         self._arguments = arguments
         self._several = several
+        self._guidance = load_guidance(arguments)
         self._results, self._lattices = (
             folder and OutputFolder(folder, overwrite=arguments.overwrite)
             for folder in (arguments.output_dir, arguments.lattice)
@@ -63,7 +64,9 @@ class _Batch:
         if path.is_dir():
             raise AudioError(f"{path}: the folder has no audio or video files")
         length = duration(path)
-        found = self._recognizer.utterances(path, channels=self._arguments.channels)
+        found = self._recognizer.utterances(
+            path, channels=self._arguments.channels, guidance=self._guidance
+        )
         with tqdm(desc=path.name, total=length, bar_format=_BAR, leave=False, disable=None) as bar:
             # Taking the first utterance finds an unreadable file before anything is printed.
             first = list(itertools.islice(found, 1))
@@ -88,6 +91,8 @@ class _Batch:
         columns_to = sys.stdout if self._results or self._arguments.format == "txt" else sys.stderr
         for number, utterance in enumerate(utterances, 1):
             yield utterance
+            if (grammar := utterance.understanding.grammar) and grammar.rule is None:
+                report(f"{path}, {utterance.start:.1f} s: outside the grammar")
             if self._arguments.candidates:
                 show(
                     draw_columns(utterance.columns, shutil.get_terminal_size().columns), columns_to

@@ -10,7 +10,7 @@ class AudioError(TingzhunError):
 
 
 class FormatError(TingzhunError):
-    """A manifest or a lattice file is malformed."""
+    """A table, list, grammar or lattice file is missing or malformed."""
 
 
 class ModelError(TingzhunError):
@@ -19,6 +19,10 @@ class ModelError(TingzhunError):
 
 class OutputError(TingzhunError):
     """A result cannot be written without losing something."""
+
+
+class BadLineWarning(UserWarning):
+    """A line of a term list or a pack could not be used; the rest was."""
 
 
 class DamagedAudioWarning(UserWarning):

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from tingzhun.core.units import Seconds
+
 
 @dataclass(frozen=True, slots=True)
 class Proposed:
@@ -22,3 +24,12 @@ class Evidence:
     hidden: NDArray[np.float16]  # [frame, 256]: the phone model's last hidden layer
     proposal: tuple[Proposed, ...] | None  # None in fast mode
     fingerprint: str  # of the models that listened
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """An utterance's evidence, and its place in the recording."""
+
+    start: Seconds
+    speaker: str | None
+    evidence: Evidence

@@ -35,6 +35,56 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Mention:
+    """A listed term, where it was said."""
+
+    text: str  # as it is written here, which may be an alias or a shortened name
+    entities: tuple[str, ...]  # the listed terms that this text can stand for
+    kind: str
+    start: Seconds
+    end: Seconds
+    columns: tuple[int, int]
+    confidence: float
+    alternatives: tuple[Candidate, ...]  # other terms that may have been said instead
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """The speaker put `term` in `place`, but the facts have it in `homes`."""
+
+    term: str
+    place: str
+    homes: tuple[str, ...]
+    start: Seconds
+    end: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    type: str
+    example: str  # the nearest of the pack's, with its slots marked
+    likeness: float  # to that example, from 0 to 1
+    slots: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class GrammarMatch:
+    rule: str | None = None  # None for speech outside the grammar
+    slots: tuple[Mention, ...] = ()
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Understanding:
+    """What guidance found in an utterance."""
+
+    terms: tuple[Mention, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    question: Question | None = None  # None if no example is like it
+    grammar: GrammarMatch | None = None  # None if there is no grammar
+
+
+@dataclass(frozen=True, slots=True)
 class Utterance:
     start: Seconds
     end: Seconds
@@ -43,6 +93,7 @@ class Utterance:
     words: tuple[Word, ...]
     columns: tuple[Column, ...]
     lattice: Lattice | None = field(default=None, compare=False, repr=False)
+    understanding: Understanding = Understanding()
 
     @property
     def spoken(self) -> str:

@@ -47,8 +47,59 @@ class Weights:
     context_near: float = 0
     masked_count: float = 0
     masked_character: float = 0  # character frequency again, which it already knows
+    # The arc of a name or a phrase, on top of the phone model's and the proposer's scores
+    # How much better than chance it sounds, which λ scales. The rest are fitted with this at 1. It
+    # is set a little higher, since whoever lists a term minds its loss more than other errors.
+    term_match: float = 1.12
+    term_sound: float = 0  # log probability of its initials and finals
+    term_worst: float = 0  # the same for its worst syllable
+    term_denied: float = 0  # syllables that were clearly heard as others
+    term_denied_far: float = 0  # by how far those others are from them
+    term_length: float = 0
+    term_is_pair: float = 0  # two syllables at most
+    term_is_single: float = -10  # set: a syllable alone can be told from nothing by its sound
+    term_over_latin: float = 2  # set: its sound again, where the proposer has Latin words
+    term_is_varied: float = 0  # said with an unusual reading
+    term_is_short: float = 0  # said without its branch or suffix
+    term_differs: float = 0  # from the ordinary text
+    term_miscount: float = 0  # syllables more or fewer than that has
+    term_offered: float = 0  # its characters, among the ordinary candidates
+    term_frequency: float = 0  # in the lexicon
+    term_tone: float = 0  # these three weigh the ordinary scores anew
+    term_proposed: float = 0
+    term_acoustic: float = 0
+    name: float = 0
+    name_prior: float = 0  # its share of its list
+    name_in_slot: float = 0  # neighbours that its kind has in the example questions
+    name_on_topic: float = 0  # how much the utterance is worded like those questions
+    name_context: float = 0  # by the masked LM, with the name blanked whole
+    kind_context: float = 0  # likewise, for any name of its kind
+    phrase: float = 0  # a run of words from the example questions or the grammar
+    phrase_prior: float = 0
+    phrase_length: float = 0
+    phrase_on_topic: float = 0
+    respelled: float = 8  # set: a Latin word of the proposer's, as a list spells it
+    # The ordinary text in the place of a term's arc
+    rival_language: float = 0
+    rival_acoustic: float = 0
+    rival_masked: float = 0
+    rival_masked_count: float = 0
+    rival_word: float = 0
+    rival_word_count: float = 0
+    rival_character: float = 0
+    rival_context: float = 0
+    rival_expected: float = 0
+    rival_sureness: float = 0
+    # Characters beside a name that changed the text, asked about again
+    neighbour_context: float = 0
+    neighbour_character: float = 0
+    # Facts. Set, so that together they outweigh a tone or a spelling, but not a clear syllable
+    true_claim: float = 4
+    false_claim: float = -4
 
-    LANGUAGE: ClassVar[frozenset[str]] = frozenset(
-        "word word_count long_word character character_count reading context context_near "
-        "particle word_context masked_count masked_character".split()
+    # The others count as language scores.
+    ACOUSTIC: ClassVar[frozenset[str]] = frozenset(
+        "fit fit_near sound sound_near sound_in_doubt tone tone_in_doubt proposed proposed_near "
+        "proposed_sound chosen chosen_colloquial added added_in_doubt dropped dropped_in_doubt "
+        "foreign overruled".split()
     )

@@ -10,7 +10,9 @@ from tingzhun.audio.decoding import decode
 from tingzhun.core.metrics import Counts, count
 from tingzhun.core.transcript import Transcript
 from tingzhun.core.units import SAMPLE_RATE, Seconds
+from tingzhun.domain.guidance import Guidance
 from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.term_counts import TermCounter
 from tingzhun.formats.manifest import Entry
 from tingzhun.recognizer import Recognizer
 
@@ -24,10 +26,10 @@ class Scored:
     elapsed: Seconds  # decoding the file included
 
 
-def score_entry(recognizer: Recognizer, entry: Entry) -> Scored:
+def score_entry(recognizer: Recognizer, entry: Entry, guidance: Guidance | None = None) -> Scored:
     started = time.perf_counter()
     samples = np.concatenate(list(decode(entry.path)))
-    transcript = recognizer.transcribe(samples)
+    transcript = recognizer.transcribe(samples, guidance=guidance)
     elapsed = time.perf_counter() - started
     return Scored(
         entry, transcript.text, score(entry.text, transcript), len(samples) / SAMPLE_RATE, elapsed
@@ -46,13 +48,20 @@ def score(reference: str, transcript: Transcript) -> Counts:
     return count(normalise(reference), normalise(transcript.text), spelled)
 
 
-def summarise(results: Iterable[Scored]) -> dict[str, float]:
+def summarise(results: Iterable[Scored], guidance: Guidance | None = None) -> dict[str, float]:
     scored = list(results)
     total = sum((each.counts for each in scored), Counts())
     duration = sum(each.duration for each in scored)
+    terms = {}
+    if guidance and guidance.libraries:
+        counter = TermCounter(text for library in guidance.libraries for text in library.texts())
+        texts = [each.text for each in scored]
+        terms = counter.count([each.entry.text for each in scored], texts, texts).measures()
+        del terms["missed_term_recall"]
     return {
         "utterances": total.utterances,
         "characters": total.characters,
         **total.measures(),
+        **terms,
         "rtf": sum(each.elapsed for each in scored) / duration if duration else 0,
     }

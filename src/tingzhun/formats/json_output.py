@@ -4,7 +4,16 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tingzhun.core.transcript import Column, Utterance, Word, join_text
+from tingzhun.core.transcript import (
+    Candidate,
+    Column,
+    Conflict,
+    Mention,
+    Understanding,
+    Utterance,
+    Word,
+    join_text,
+)
 
 
 def write_json(
@@ -22,10 +31,7 @@ def write_json(
 
 
 def column_to_json(column: Column) -> dict[str, Any]:
-    candidates = [
-        {"text": c.text, "probability": round(c.probability, 6)} for c in column.candidates
-    ]
-    return _times(column) | {"candidates": candidates}
+    return _times(column) | {"candidates": _candidates(column.candidates)}
 
 
 def _utterance(utterance: Utterance) -> dict[str, Any]:
@@ -34,8 +40,50 @@ def _utterance(utterance: Utterance) -> dict[str, Any]:
         "text": utterance.text,
         "words": [{"text": w.text, **_times(w), "columns": w.columns} for w in utterance.words],
         "columns": [column_to_json(column) for column in utterance.columns],
+        **_understanding(utterance.understanding),
     }
 
 
-def _times(timed: Utterance | Word | Column) -> dict[str, Any]:
+def _understanding(found: Understanding) -> dict[str, Any]:
+    question, grammar = found.question, found.grammar
+    return {
+        "terms": list(map(_mention, found.terms)),
+        "conflicts": [
+            {"term": each.term, "place": each.place, "homes": each.homes, **_times(each)}
+            for each in found.conflicts
+        ],
+        "question": question
+        and {
+            "type": question.type,
+            "example": question.example,
+            "likeness": round(question.likeness, 3),
+            "slots": list(map(_mention, question.slots)),
+        },
+        "grammar": grammar
+        and {
+            "matched": grammar.rule is not None,
+            "rule": grammar.rule,
+            "slots": list(map(_mention, grammar.slots)),
+            "tags": grammar.tags,
+        },
+    }
+
+
+def _mention(term: Mention) -> dict[str, Any]:
+    return {
+        "text": term.text,
+        "entities": term.entities,
+        "kind": term.kind,
+        **_times(term),
+        "columns": term.columns,
+        "confidence": round(term.confidence, 6),
+        "alternatives": _candidates(term.alternatives),
+    }
+
+
+def _candidates(candidates: Iterable[Candidate]) -> list[dict[str, Any]]:
+    return [{"text": c.text, "probability": round(c.probability, 6)} for c in candidates]
+
+
+def _times(timed: Utterance | Word | Column | Mention | Conflict) -> dict[str, Any]:
     return {"start": round(timed.start, 3), "end": round(timed.end, 3)}

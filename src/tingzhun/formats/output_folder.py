@@ -1,7 +1,9 @@
 """Writing results so that none replaces another, or a file that the user may have edited."""
 
+import contextlib
 import filecmp
 import itertools
+import os
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,7 +23,7 @@ class OutputFolder:
 
     def write(self, stem: str, suffix: str, parts: Iterable[str]) -> Path:
         """Write whole or not at all, as `stem.suffix` or, if that is taken, `stem-2.suffix`."""
-        partial = self._folder / f".{uuid.uuid4().hex}.partial"
+        partial = _partial_in(self._folder)
         try:
             with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 file.writelines(parts)
@@ -45,3 +47,28 @@ class OutputFolder:
                 return False
         self._written.add(name.lower())
         return True
+
+
+def check_new(path: Path, *, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise OutputError(f"{path}: already there; pass --overwrite to replace it")
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file, so that it is at every moment either all old or all new."""
+    partial = _partial_in(path.parent)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise OutputError(f"{path}: {error.strerror}") from error
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.partial"

@@ -1,5 +1,6 @@
 """Characters with their readings, and words with their frequencies, memory-mapped."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ LONGEST_WORD = 6
 PARTICLES = "啊呀吧呢嘛吗啦哦噢嗯呃哎诶唉呗嘞哟咯喂咱您"
 
 _UNKNOWN_WORD_SCORE = -20.0
+_LEAST_CHARACTER_SCORE = -13.0
 
 
 class Trie(NamedTuple):
@@ -69,6 +71,29 @@ class Lexicon:
             if span.stop not in best or score > best[span.stop][0]:
                 best[span.stop] = score, [*words, span]
         return best[len(tokens)][1]
+
+    def log_frequencies(self, words: list[str]) -> Floats:
+        found = self._find(words)
+        return np.where(found >= 0, self._text_scores[found], np.float32(_UNKNOWN_WORD_SCORE))
+
+    def character_frequencies(self, characters: Iterable[str]) -> Floats:
+        """Logarithms, with a floor. The masked LM's predictions have one, and without one here too
+        the rarest characters would look well predicted.
+        """
+        readings = np.array([(self.readings_of(each) or [-1])[0] for each in characters], np.int32)
+        known = np.where(readings >= 0, self.log_characters[readings], _LEAST_CHARACTER_SCORE)
+        return known.clip(min=_LEAST_CHARACTER_SCORE).astype(np.float32)
+
+    def words_said(self, sounds: Iterable[object], least_frequency: float) -> list[str]:
+        """Words of two or more characters with these sounds, in any tones, the commonest first."""
+        trie, node = self.trie, 0
+        for sound in sounds:
+            children = range(trie.children[node], trie.children[node + 1])
+            if (node := next((n for n in children if trie.sounds[n] == sound), -1)) < 0:
+                return []
+        words = sorted(range(*trie.words[node : node + 2]), key=lambda w: -trie.word_scores[w])
+        rows = (trie.word_readings[w] for w in words if trie.word_scores[w] >= least_frequency)
+        return ["".join(self.characters[row[row >= 0]]) for row in rows]
 
     def is_numeral(self, word: str) -> bool:
         """Whether the dictionary files this word under numbers, quantities or times."""

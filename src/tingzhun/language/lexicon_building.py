@@ -8,6 +8,7 @@ import numpy as np
 
 from tingzhun.language.lexicon import LONGEST_WORD, PARTICLES
 from tingzhun.language.script import is_han, to_script
+from tingzhun.language.trie import trie_arrays
 from tingzhun.phonetics.readings import all_readings, parse_pinyin, read
 from tingzhun.phonetics.units import Syllable
 
@@ -63,7 +64,9 @@ def build_lexicon(folder: Path) -> None:
     ]
     np.save(folder / "word_readings.npy", np.array(rows, "i4"))
     np.save(folder / "word_scores.npy", np.log([counts[w] / total for w in words], dtype="f4"))
-    _save_trie(folder, [by_sound[word] for word in words])
+    arrays = trie_arrays([by_sound[word] for word in words])
+    for name, array in zip(("sounds", "children", "words"), arrays, strict=True):
+        np.save(folder / f"trie_{name}.npy", array)
 
 
 def _word_counts() -> tuple[dict[str, int], set[str]]:
@@ -107,16 +110,3 @@ def _reading_shares(
         for syllable, weight in weights.items():
             shares[syllable, character] = weight / max(weights.values())
     return occurrences, shares
-
-
-def _save_trie(folder: Path, words: list[tuple[int, ...]]) -> None:
-    """Nodes are in breadth-first order, so a node's children, and its words, are a range."""
-    prefixes = {word[:length] for word in words for length in range(len(word) + 1)}
-    nodes = sorted(prefixes, key=lambda prefix: (len(prefix), prefix))
-    number = {prefix: index for index, prefix in enumerate(nodes)}
-    everyone = np.arange(len(nodes) + 1)
-    parents = [number[prefix[:-1]] for prefix in nodes[1:]]
-    np.save(folder / "trie_sounds.npy", np.array([-1] + [node[-1] for node in nodes[1:]], "i4"))
-    np.save(folder / "trie_children.npy", (np.searchsorted(parents, everyone) + 1).astype("i4"))
-    homes = [number[word] for word in words]
-    np.save(folder / "trie_words.npy", np.searchsorted(homes, everyone).astype("i4"))

@@ -5,26 +5,60 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from tingzhun.core.options import Script
-from tingzhun.core.transcript import Column, Utterance, Word, join_text
+from tingzhun.core.transcript import Column, Mention, Utterance, Word, join_text
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.numerals import find_numbers
 from tingzhun.language.script import to_script
 
+_WIDE_BRACKETS = str.maketrans("()", "（）")
+
 
 def write_words(
-    columns: Sequence[Column], marks: Mapping[int, str], lexicon: Lexicon
+    columns: Sequence[Column],
+    marks: Mapping[int, str],
+    lexicon: Lexicon,
+    terms: Sequence[Mention] = (),
 ) -> tuple[Word, ...]:
-    """`marks` has the punctuation that follows a column, by its index."""
+    """`marks` has the punctuation that follows a column, by its index. A term is one word, written
+    as its list has it.
+    """
     spoken = [index for index, column in enumerate(columns) if column.best]
+    inner = {index for term in terms for index in range(term.columns[0], term.columns[1] - 1)}
+    marks = {index: mark for index, mark in marks.items() if index not in inner}
     breaks = [place + 1 for place, index in enumerate(spoken[:-1]) if index in marks]
     words = []
     for first, stop in pairwise([0, *breaks, len(spoken)]):
         clause = spoken[first:stop]
-        for span, text in _write_clause([columns[index].best for index in clause], lexicon):
+        names = {
+            range(clause.index(term.columns[0]), clause.index(term.columns[1] - 1) + 1): term.text
+            for term in terms
+            if term.columns[0] in clause
+        }
+        for span, text in _with_names([columns[index].best for index in clause], names, lexicon):
             head, tail = clause[span.start], clause[span.stop - 1]
             marked = text + marks.get(tail, "")
             words.append(Word(marked, columns[head].start, columns[tail].end, (head, tail + 1)))
     return tuple(words)
+
+
+def _with_names(
+    tokens: list[str], names: Mapping[range, str], lexicon: Lexicon
+) -> list[tuple[range, str]]:
+    """A term such as 十一 must not break up a number that it is only a part of."""
+    plain = _write_clause(tokens, lexicon)
+    numbers = [set(span) for span, text in plain if text[-1].isdigit()]
+    kept = [span for span in names if not any(set(span) < number for number in numbers)]
+    if not kept:
+        return plain
+    words = []
+    edges = {0, len(tokens), *(edge for span in kept for edge in (span.start, span.stop))}
+    for first, stop in pairwise(sorted(edges)):
+        if range(first, stop) in kept:
+            words.append((range(first, stop), names[range(first, stop)].translate(_WIDE_BRACKETS)))
+        else:
+            own = _write_clause(tokens[first:stop], lexicon)
+            words += [(range(first + span.start, first + span.stop), text) for span, text in own]
+    return words
 
 
 def _write_clause(tokens: list[str], lexicon: Lexicon) -> list[tuple[range, str]]:
@@ -53,6 +87,13 @@ def in_script(utterance: Utterance, script: Script) -> Utterance:
     return replace(
         utterance,
         text=join_text(words),
+        understanding=replace(
+            utterance.understanding,
+            terms=tuple(
+                replace(term, text=to_script(term.text, script))
+                for term in utterance.understanding.terms
+            ),
+        ),
         words=tuple(
             replace(word, text=text) for word, text in zip(utterance.words, words, strict=True)
         ),

@@ -24,6 +24,7 @@ def read(text: str) -> list[Syllable | None]:
     ]
 
 
+@cache
 def all_readings(character: str) -> list[Syllable]:
     """Every reading of a character, the usual one first."""
     if character in _DICTIONARY_READING:

@@ -48,9 +48,15 @@ class Syllable(NamedTuple):
 @cache
 def sound_similarity() -> Floats:
     """[sound, sound]: 1 for the same initial and final, 0 for nothing in common."""
-    initials, finals = _likeness(INITIALS, _NEAR_INITIALS), _likeness(FINALS, _NEAR_FINALS)
+    initials, finals = unit_likeness()
     pairs = (initials[:, None, :, None] + finals[None, :, None, :]) / np.float32(2)
     return pairs.reshape(SOUND_COUNT, SOUND_COUNT)
+
+
+@cache
+def unit_likeness() -> tuple[Floats, Floats]:
+    """Among initials and among finals: 1 for the same, 0.5 for near ones, and otherwise 0."""
+    return _likeness(INITIALS, _NEAR_INITIALS), _likeness(FINALS, _NEAR_FINALS)
 
 
 def _likeness(names: tuple[str, ...], near_groups: tuple[str, ...]) -> Floats:

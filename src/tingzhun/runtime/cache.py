@@ -1,5 +1,6 @@
 """The folder of converted models, in which an entry is either whole or absent."""
 
+import contextlib
 import logging
 import os
 import shutil
@@ -18,21 +19,24 @@ def cache_root() -> Path:
 
 
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
-    """Return the entry called `name`, first calling `build` to fill it if it is absent."""
+    """Return the entry called `name`, first calling `build` to fill it if it is absent.
+
+    Entries at the top are models, whose making is announced. Others are named `group/key`.
+    """
     folder = cache_root() / name
     if folder.is_dir():
         return folder
 
     from filelock import FileLock
 
-    partial = folder.with_name(f"{name}.partial")
+    partial = folder.with_name(f"{folder.name}.partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f"{name}.lock")):
+        with FileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.is_dir():
-                logger.info(
-                    "Preparing the %s (first use only)", name.split("-")[0].replace("_", " ")
-                )
+                if "/" not in name:
+                    model = name.split("-")[0].replace("_", " ")
+                    logger.info("Preparing the %s (first use only)", model)
                 shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
                 partial.mkdir()
                 build(partial)
@@ -44,6 +48,16 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
             "set TINGZHUN_CACHE to another folder"
         ) from error
     return folder
+
+
+def keep_newest(used: Path, count: int) -> None:
+    """Mark an entry as used now, and drop those of its group that were used longest ago."""
+    with contextlib.suppress(OSError):  # the cache may be read-only, or another process tidying it
+        used.touch()
+        entries = [path for path in used.parent.iterdir() if not path.suffix]
+        for entry in sorted(entries, key=lambda path: path.stat().st_mtime)[:-count]:
+            shutil.rmtree(entry.rename(entry.with_suffix(".old")))
+            entry.with_suffix(".lock").unlink()
 
 
 def _flush(folder: Path) -> None:

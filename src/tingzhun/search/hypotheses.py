@@ -1,15 +1,12 @@
 """The characters that each span could be, with the evidence for each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tingzhun.core.units import Floats, Ints
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.phonetics.units import SOUND_COUNT
-from tingzhun.search.anchors import Anchor
-from tingzhun.search.spans import Spans
+from tingzhun.search.syllables import Syllables
 
 _MOST_SOUNDS = 10
 _MOST_READINGS = 72
@@ -29,21 +26,13 @@ class Hypotheses:
     chosen: Floats  # 1 for the character in the proposer's text
 
 
-def list_hypotheses(
-    spans: Spans, covered: Sequence[Sequence[Anchor]], lexicon: Lexicon
-) -> Hypotheses:
-    """`covered` has each span's anchors."""
-    opinions = {
-        anchor.start: _opinion(anchor, lexicon) for anchors in covered for anchor in anchors
-    }
-    rows = []
-    for span, anchors in enumerate(covered):
+def list_hypotheses(syllables: Syllables, lexicon: Lexicon) -> Hypotheses:
+    spans, rows = syllables.spans, []
+    for span, anchors in enumerate(syllables.covered):
         proposed = np.zeros(len(lexicon.sounds), np.float32)
-        proposed_sounds = np.zeros(SOUND_COUNT, np.float32)
-        for readings, probabilities in (opinions[anchor.start] for anchor in anchors):
+        for readings, probabilities in (syllables.opinions[anchor.start] for anchor in anchors):
             proposed[readings] += probabilities / len(anchors)
-            usual = probabilities * np.exp(lexicon.log_shares[readings]) / len(anchors)
-            np.add.at(proposed_sounds, lexicon.sounds[readings], usual)
+        proposed_sounds = syllables.proposed_sounds[span]
         likely = spans.sounds[span] + 0.01 * proposed_sounds
         best = np.argpartition(-likely, _MOST_SOUNDS)[:_MOST_SOUNDS]
         wanted = proposed > 0
@@ -65,15 +54,6 @@ def list_hypotheses(
         kept = np.sort(np.argsort(-_promise(Hypotheses(*row), lexicon))[:_MOST_READINGS])
         rows.append([column[kept] for column in row])
     return Hypotheses(*map(np.concatenate, zip(*rows, strict=True)))
-
-
-def _opinion(anchor: Anchor, lexicon: Lexicon) -> tuple[Ints, Floats]:
-    shares = {
-        reading: probability
-        for character, probability in anchor.probabilities.items()
-        for reading in lexicon.readings_of(character)
-    }
-    return np.fromiter(shares, np.int32), np.fromiter(shares.values(), np.float32)
 
 
 def _promise(rows: Hypotheses, lexicon: Lexicon) -> Floats:

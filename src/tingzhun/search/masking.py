@@ -4,7 +4,7 @@ The sentence around a blank is not the best text but a blend of each column's ca
 wrong neighbour misleads the model only as far as that neighbour is believed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import Floats
@@ -22,7 +22,11 @@ Predictions = dict[int, Floats]  # log probabilities, by column
 
 
 def predict_words(
-    columns: Sequence[Column], marks: Marks, masked_lm: MaskedLM, lexicon: Lexicon
+    columns: Sequence[Column],
+    marks: Marks,
+    masked_lm: MaskedLM,
+    lexicon: Lexicon,
+    only: Container[int] | None = None,
 ) -> Predictions:
     """Blank whole words, or each half of a wrong word would vouch for the other."""
     spoken = [index for index, column in enumerate(columns) if column.best]
@@ -31,6 +35,7 @@ def predict_words(
     for word in lexicon.segment([columns[index].best for index in spoken]):
         for part in [word] if len(word) <= 3 else (word[n : n + 2] for n in range(0, len(word), 2)):
             group = [spoken[place] for place in part if _is_doubtful(columns[spoken[place]])]
+            group = [index for index in group if only is None or index in only]
             if group and len(word) == 1 and lone == word.start - 1:
                 groups[-1] += group
             elif group:

@@ -26,7 +26,8 @@ Marks = Mapping[Seconds, str]
 
 def proposed_marks(anchors: Sequence[Anchor], start: Seconds) -> Marks:
     times = [start + (anchor.nucleus + 0.5) * FRAME_SECONDS for anchor in anchors[:-1]]
-    return {time: a.mark for time, a in zip([*times, math.inf], anchors, strict=False) if a.mark}
+    marks = ["？" if a.text == "吗" and a.mark == "。" else a.mark for a in anchors]
+    return {time: mark for time, mark in zip([*times, math.inf], marks, strict=False) if mark}
 
 
 def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:

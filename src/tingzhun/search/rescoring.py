@@ -11,8 +11,6 @@ from tingzhun.search.masking import Predictions
 from tingzhun.search.scored import Scores
 
 _SHARE_OF_UNKNOWN = -5.0  # for one character outside the masked LM's vocabulary
-# Predictions have a floor. Without one here too, the rarest characters would look well predicted.
-_LEAST_FREQUENCY = -13.0
 
 
 class Rescoring:
@@ -20,9 +18,8 @@ class Rescoring:
 
     def __init__(self, lattice: Lattice, masked_lm: MaskedLM, lexicon: Lexicon) -> None:
         texts = lattice.token_texts.tolist()
-        readings = np.array([(lexicon.readings_of(text) or [-1])[0] for text in texts], np.int32)
-        self._is_character = readings >= 0
-        self._frequencies = lexicon.log_characters[readings].clip(min=_LEAST_FREQUENCY)
+        self._is_character = np.array([bool(lexicon.readings_of(text)) for text in texts], bool)
+        self._frequencies = lexicon.character_frequencies(texts)
         self._numbers = masked_lm.numbers(texts)
         self._shares = np.where(self._numbers == masked_lm.unknown, _SHARE_OF_UNKNOWN, 0)
         self._rounds: list[Floats] = []

@@ -1,8 +1,8 @@
 """A lattice that remembers the separate scores of its arcs, so that they can be weighed again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ class ScoredLattice:
     def weighed(self, weights: Weights) -> "ScoredLattice":
         acoustic, language = np.zeros((2, len(self.lattice.sources)))
         for name, values in self.scores.items():
-            (language if name in Weights.LANGUAGE else acoustic)[:] += (
+            (acoustic if name in Weights.ACOUSTIC else language)[:] += (
                 getattr(weights, name) * values
             )
         return replace(self, lattice=replace(self.lattice, acoustic=acoustic, language=language))
@@ -35,21 +35,63 @@ class ScoredLattice:
         )
 
     def pruned(self, least_posterior: float) -> "ScoredLattice":
-        lattice = self.lattice
-        arcs = arc_posteriors(lattice) >= least_posterior
-        words = lattice.arc_tokens[arcs]
-        tokens = np.unique(words[words >= 0])
-        smaller = Lattice(
-            lattice.times,
-            lattice.sources[arcs],
-            lattice.targets[arcs],
-            lattice.acoustic[arcs],
-            lattice.language[arcs],
-            np.where(words < 0, -1, np.searchsorted(tokens, words)).astype(np.int32),
-            lattice.token_texts[tokens],
-            lattice.token_spans[tokens],
+        return self.only(arc_posteriors(self.lattice) >= least_posterior)
+
+    def only(self, arcs: NDArray[Any]) -> "ScoredLattice":
+        """`arcs` is a mask, or indices that may repeat."""
+        scores = {name: values[arcs] for name, values in self.scores.items()}
+        return ScoredLattice(select_arcs(self.lattice, arcs), scores)
+
+
+def select_arcs(lattice: Lattice, arcs: NDArray[Any]) -> Lattice:
+    words = lattice.arc_tokens[arcs]
+    used = np.zeros(len(lattice.token_texts) + 1, np.bool_)
+    used[words] = True
+    return Lattice(
+        lattice.times,
+        lattice.sources[arcs],
+        lattice.targets[arcs],
+        lattice.acoustic[arcs],
+        lattice.language[arcs],
+        np.where(words < 0, -1, np.cumsum(used)[words] - 1).astype(np.int32),
+        lattice.token_texts[used[:-1]],
+        lattice.token_spans[used[:-1]],
+    )
+
+
+def joined(parts: Sequence[ScoredLattice]) -> ScoredLattice:
+    """All the arcs of lattices that have the same nodes. A score that an arc lacks is 0."""
+    lattices = [part.lattice for part in parts]
+    offsets = np.cumsum([0, *(len(each.token_texts) for each in lattices)], dtype=np.int32)
+    width = max(each.arc_tokens.shape[1] for each in lattices)
+    tokens = [
+        np.pad(
+            np.where(each.arc_tokens < 0, -1, each.arc_tokens + offset),
+            ((0, 0), (0, width - each.arc_tokens.shape[1])),
+            constant_values=-1,
         )
-        return ScoredLattice(smaller, {name: values[arcs] for name, values in self.scores.items()})
+        for each, offset in zip(lattices, offsets, strict=False)
+    ]
+    order = np.argsort(np.concatenate([each.sources for each in lattices]), kind="stable")
+
+    def gather(name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(each, name) for each in lattices])
+
+    lattice = Lattice(
+        lattices[0].times,
+        gather("sources")[order].astype(np.int32),
+        gather("targets")[order].astype(np.int32),
+        gather("acoustic")[order],
+        gather("language")[order],
+        np.concatenate(tokens)[order],
+        gather("token_texts"),
+        gather("token_spans"),
+    )
+    scores = {
+        name: np.concatenate([p.scores.get(name, np.zeros(len(p.lattice.sources))) for p in parts])
+        for name in dict.fromkeys(name for part in parts for name in part.scores)
+    }
+    return ScoredLattice(lattice, {name: values[order] for name, values in scores.items()})
 
 
 def sum_over_words(arc_tokens: Ints, scores: Scores) -> dict[str, NDArray[np.floating]]:

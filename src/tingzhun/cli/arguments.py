@@ -1,0 +1,96 @@
+"""Arguments that several commands share."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import get_args
+
+from tingzhun.core.options import BERT, WHISPER, Mode
+
+Command = tuple[str, str, Callable[[argparse.ArgumentParser], None]]  # name, summary, arguments
+
+
+def add_commands(parser: argparse.ArgumentParser, key: str, commands: Iterable[Command]) -> None:
+    parsers = parser.add_subparsers(dest=key, required=True, metavar=key.upper())
+    for name, summary, add_arguments in commands:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        add_arguments(parsers.add_parser(name, help=summary, description=description))
+
+
+def add_guidance(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--terms",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a list or table of terms to find by their sound; may be repeated",
+    )
+    add("--domain", metavar="PACK", help="a pack's folder, or the built-in yunnan-tourism")
+    add("--grammar", type=Path, metavar="FILE", help="JSGF, in place of the pack's")
+    add(
+        "--term-weight",
+        type=share,
+        default=1,
+        metavar="X",
+        help="how much a term's match counts; 0 turns terms off (default: %(default)s)",
+    )
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing file")
+
+
+def add_recognition(parser: argparse.ArgumentParser) -> None:
+    add_choice(parser, "--mode", get_args(Mode), "fast leaves out Whisper's decoder")
+    parser.add_argument(
+        "--threads", type=count, default=0, metavar="N", help="(default: one for each core)"
+    )
+    add_model(parser, "--whisper", WHISPER)
+    add_model(parser, "--bert", BERT)
+    parser.add_argument(
+        "--phone-model", type=Path, metavar="DIR", help="one made by `tingzhun train`"
+    )
+
+
+def add_manifest(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "manifest", type=Path, metavar="MANIFEST", help="a table with the columns path and text"
+    )
+
+
+def add_model(parser: argparse.ArgumentParser, flag: str, default: str) -> None:
+    parser.add_argument(
+        flag, default=default, metavar="MODEL", help="a hub name or a folder (default: %(default)s)"
+    )
+
+
+def add_choice(
+    parser: argparse.ArgumentParser, flag: str, choices: tuple[str, ...], summary: str
+) -> None:
+    parser.add_argument(
+        flag,
+        type=str.lower,
+        choices=choices,
+        default=choices[0],
+        help=f"{summary} (default: %(default)s)",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
+    return int(text)
+
+
+def share(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number such as 0.5, not {text!r}")
+    return float(text)

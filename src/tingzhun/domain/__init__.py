@@ -1,0 +1,1 @@
+"""What is known of a domain: terms, facts, example questions and grammars."""

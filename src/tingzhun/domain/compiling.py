@@ -1,0 +1,62 @@
+"""Terms, packs and grammars as arrays that can be cached. This is the slow part of loading them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.terms import BELONG, Term
+from tingzhun.domain.library import Library, json_array
+from tingzhun.domain.library_building import build_library
+from tingzhun.domain.names import gather_names, tidy_terms
+from tingzhun.domain.pack import read_pack
+from tingzhun.domain.question_building import make_patterns, phrases_of
+from tingzhun.formats.term_files import read_terms
+from tingzhun.language.lexicon import Lexicon
+
+
+def compile_terms(terms: Iterable[Term], problems: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+    problems = list(problems)
+    names = gather_names(tidy_terms(terms, Lexicon(), problems))
+    return _index({"problems": problems}, names=build_library(names.values(), problems))
+
+
+def compile_file(path: Path) -> dict[str, NDArray[Any]]:
+    problems: list[str] = []
+    terms = read_terms(path, problems)
+    if problems and not terms:
+        raise FormatError(problems[0])
+    return compile_terms(terms, problems or [f"{path}: the file lists no terms"] * (not terms))
+
+
+def compile_pack(folder: Path) -> dict[str, NDArray[Any]]:
+    problems: list[str] = []
+    lexicon = Lexicon()
+    pack = read_pack(folder, lexicon, problems)
+    names = gather_names(pack.terms)
+    library = build_library(names.values(), problems)
+    kinds = list(library.edges)
+    patterns = make_patterns(pack.examples, names, kinds, lexicon)
+    entities = {term.text for term in pack.terms}
+    facts = [fact for fact in pack.facts if fact.relation == BELONG or fact.object in entities]
+    notes = {"problems": problems, "facts": facts, "patterns": patterns, "kinds": kinds}
+    return _index(notes, names=library, phrases=_phrases(phrases_of(patterns, lexicon)))
+
+
+def compile_words(words: Iterable[str]) -> dict[str, NDArray[Any]]:
+    terms = tidy_terms((Term(word) for word in words if len(word) > 1), Lexicon(), [])
+    return _index({}, phrases=_phrases(terms))
+
+
+def _phrases(terms: Iterable[Term]) -> Library:
+    return build_library(gather_names(terms, shorten=False).values(), [], phrases=True)
+
+
+def _index(notes: dict[str, Any], **libraries: Library) -> dict[str, NDArray[Any]]:
+    return {"notes": json_array(notes)} | {
+        f"{part}.{name}": array
+        for part, library in libraries.items()
+        for name, array in library.arrays.items()
+    }

@@ -1,0 +1,138 @@
+"""All that a search is told, and how it is loaded from users' files."""
+
+import hashlib
+import json
+import math
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tingzhun.core.errors import BadLineWarning
+from tingzhun.core.terms import Fact, Term
+from tingzhun.domain.grammar import Grammar
+from tingzhun.domain.knowledge import Knowledge
+from tingzhun.domain.library import Library
+from tingzhun.domain.pack import find_pack, pack_files
+from tingzhun.domain.questions import Pattern, Questions
+from tingzhun.formats.jsgf import read_jsgf
+from tingzhun.formats.text_files import read_bytes
+from tingzhun.runtime.cache import cached_folder, keep_newest
+
+_MOST_CACHED = 40
+_MOST_WARNINGS = 10  # for one file or pack
+
+PathLike = str | os.PathLike[str]
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Guidance:
+    libraries: tuple[Library, ...] = ()  # of names, one for each list
+    phrases: tuple[Library, ...] = ()  # of the wording of questions and of the grammar
+    knowledge: Knowledge | None = None
+    questions: Questions | None = None
+    grammar: Grammar | None = None
+    term_weight: float = 1
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.term_weight < math.inf:
+            raise ValueError(f"term_weight must be a number from 0 up, not {self.term_weight}")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.term_weight == 0 or not (self.libraries or self.grammar)
+
+    @classmethod
+    def load(
+        cls,
+        *,
+        terms: Iterable[str | Term] = (),
+        term_files: Iterable[PathLike] = (),
+        domain: PathLike | None = None,
+        grammar: PathLike | None = None,
+        term_weight: float = 1,
+    ) -> Self:
+        """Files are compiled once and cached. `terms` are compiled each time, and never stored."""
+        if isinstance(terms, str) or isinstance(term_files, str | os.PathLike):
+            raise TypeError("terms and term_files are lists, even with one item")
+        given = [Term(t, origin="terms") if isinstance(t, str) else t for t in terms]
+        indexes = [_compiler("compile_terms", given)] if given else []
+        for path in dict.fromkeys(map(Path, term_files)):
+            indexes.append(_cached([path], partial(_compiler, "compile_file", path)))
+        if domain is not None:
+            folder = find_pack(os.fspath(domain))
+            files = pack_files(folder)
+            sources = [path for role in files if role != "grammar" for path in files[role]]
+            indexes.append(_cached(sources, partial(_compiler, "compile_pack", folder)))
+            grammar = grammar or next(iter(files["grammar"]), None)
+        notes = [json.loads(index["notes"].tobytes()) for index in indexes]
+        for note in notes:
+            _warn(note["problems"])
+        pack = notes[-1] if domain is not None else {}
+        libraries = tuple(_library(index, "names") for index in indexes)
+        phrases = [_library(indexes[-1], "phrases")] if pack.get("patterns") else []
+        automaton = None
+        if grammar is not None:
+            kinds = {kind for library in libraries for kind in library.edges}
+            automaton = Grammar(read_jsgf(Path(grammar)), kinds)
+            words = automaton.words
+            index = _cached([], partial(_compiler, "compile_words", words), json.dumps(words))
+            phrases.append(_library(index, "phrases"))
+        patterns = [Pattern(*each) for each in pack.get("patterns", ())]
+        return cls(
+            libraries,
+            tuple(phrases),
+            Knowledge(Fact(*each) for each in pack["facts"]) if pack.get("facts") else None,
+            Questions(patterns, pack["kinds"]) if patterns else None,
+            automaton,
+            term_weight,
+        )
+
+
+def _compiler(name: str, source: object) -> Arrays:
+    """Imported late, because pypinyin takes longer to load than a cached index does."""
+    arrays: Arrays = getattr(import_module("tingzhun.domain.compiling"), name)(source)
+    return arrays
+
+
+def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") -> Arrays:
+    key = hashlib.sha256(f"{_code_digest()} {more}".encode())
+    for path in paths:  # with their names, which stand in the messages
+        key.update(os.fsencode(path) + hashlib.sha256(read_bytes(path)).digest())
+
+    def fill(folder: Path) -> None:
+        np.savez(folder / "index.npz", allow_pickle=False, **build())
+
+    folder = cached_folder(f"terms/{key.hexdigest()[:24]}", fill)
+    with np.load(folder / "index.npz") as file:
+        arrays = dict(file)
+    keep_newest(folder, _MOST_CACHED)
+    return arrays
+
+
+@cache
+def _code_digest() -> str:
+    """An index is stale once the code that reads or compiles terms has changed."""
+    here = Path(__file__).parent
+    folders = (here, here.with_name("formats"), here.with_name("phonetics"))
+    code = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(code)).hexdigest()
+
+
+def _library(index: Arrays, part: str) -> Library:
+    prefix = f"{part}."
+    return Library({k.removeprefix(prefix): v for k, v in index.items() if k.startswith(prefix)})
+
+
+def _warn(problems: list[str]) -> None:
+    more = len(problems) - _MOST_WARNINGS
+    for problem in problems[:_MOST_WARNINGS] + [f"and {more:,} more bad lines"] * (more > 0):
+        warnings.warn(problem, BadLineWarning, stacklevel=3)

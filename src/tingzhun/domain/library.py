@@ -1,0 +1,67 @@
+"""The domain acoustic library: a trie of the ways in which a list's names are said."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tingzhun.core.units import Floats, Ints
+
+
+class FormTrie(NamedTuple):
+    """Laid out as `lexicon.Trie`. Symbols beyond the sounds stand for `Library.latin`."""
+
+    symbols: Ints  # [node]
+    children: Ints  # [node + 1]
+    words: Ints  # [node + 1]
+    word_priors: Floats  # [word]: log share of its list
+
+
+class Form(NamedTuple):
+    """One way of saying one name. `forms.Saying` explains the last fields."""
+
+    text: str
+    entities: list[str]  # none for a phrase that is no name
+    kinds: list[str]  # at least one, which may be ""
+    is_short: bool
+    unless: list[str]
+    tokens: list[str]
+    ends: list[float]
+    symbols: list[int]
+    tones: list[int]  # 0 where it is not known
+    characters: str
+
+
+class Library:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.arrays = {name: arrays[name] for name in arrays}
+        self.trie = FormTrie(*(self.arrays[name] for name in FormTrie._fields))
+        summary = json.loads(self.arrays["summary"].tobytes())
+        self.latin: dict[str, int] = summary["latin"]  # symbols, by `latin_key`
+        self.name_count: int = summary["names"]
+        # For each kind, the shares of its names that begin, and that end, with each character.
+        self.edges: dict[str, list[dict[str, float]]] = summary["edges"]
+        self._form = lru_cache(4096)(self._read_form)
+
+    def form(self, word: int) -> Form:
+        """Many of the trie's words can be variants of one form."""
+        return self._form(int(self.arrays["word_forms"][word]))
+
+    def texts(self) -> set[str]:
+        return {self._read_form(n).text for n in range(len(self.arrays["form_offsets"]) - 1)}
+
+    def _read_form(self, number: int) -> Form:
+        start, stop = self.arrays["form_offsets"][number : number + 2]
+        return Form(*json.loads(self.arrays["forms"][start:stop].tobytes()))
+
+
+def latin_key(words: Iterable[str]) -> str:
+    """Case, spaces and signs are not heard."""
+    return "".join(filter(str.isalnum, "".join(words).lower()))
+
+
+def json_array(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(value, ensure_ascii=False).encode(), np.uint8)

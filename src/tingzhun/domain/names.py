@@ -1,0 +1,101 @@
+"""The names by which terms are spoken of: in full, by an alias, or shortened."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from tingzhun.core.terms import LONGEST_TERM, Term
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.script import is_han, to_script
+
+_BRANCH = re.compile(r"\s*[(（【\[][^)）】\]]*[)）】\]]\s*")
+_SIGHT = re.compile(
+    "(?<=..)(?:国家级?)?(?:风景名胜区|风景旅游区|旅游风景区|旅游度假区|自然保护区|旅游景区|风景区|"
+    "旅游区|景区|国家公园)$"
+)
+_SETTLEMENT = re.compile("(?<=..)(?:古镇|古村)$")
+_HOTEL = re.compile("(?<=....)(?:度假|温泉)?大?(?:酒店|饭店)$")
+_REGION = re.compile("(..+?)(?:(?:[^族]{1,4}?族)*|维吾尔)自治([区州县])|(..+)[省市县]")
+_WIDE_LETTER = re.compile("[０-９Ａ-Ｚａ-ｚ]")
+
+
+@dataclass
+class Name:
+    """One written text, with every term that it can stand for."""
+
+    text: str
+    is_short: bool
+    terms: list[Term] = field(default_factory=list)
+
+    @property
+    def kinds(self) -> list[str]:
+        return list(dict.fromkeys(term.kind for term in self.terms if term.kind)) or [""]
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(term.text for term in self.terms))
+
+
+def tidy(text: str, lexicon: Lexicon) -> str:
+    """Simplified, with narrow letters and digits. 乾 and 瞭 are left alone in simplified text."""
+    if not is_han(text):
+        text = _WIDE_LETTER.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+        text = " ".join(re.sub("[\u200b\ufeff]", "", text).split())
+    if all(lexicon.readings_of(c) or not is_han(c) for c in text):
+        return text
+    return to_script(text, "simplified")
+
+
+def key_of(text: str) -> str:
+    """What two spellings of one name have in common."""
+    return text if is_han(text) else unicodedata.normalize("NFKC", text).replace(" ", "").lower()
+
+
+def tidy_terms(terms: Iterable[Term], lexicon: Lexicon, problems: list[str]) -> list[Term]:
+    tidied = []
+    for term in terms:
+        others = (*term.aliases, *term.sounds_like)
+        if max(map(len, (term.text, *others))) > LONGEST_TERM:
+            problems.append(f"{term.origin}: a term may have at most {LONGEST_TERM} characters")
+            continue
+        text = tidy(term.text, lexicon)
+        if text != term.text or others or term.places or term.kind or term.unless:
+            lists = {
+                name: tuple(tidy(each, lexicon) for each in getattr(term, name))
+                for name in ("aliases", "sounds_like", "places", "unless")
+            }
+            term = replace(term, text=text, kind=tidy(term.kind, lexicon), **lists)  # type: ignore[arg-type]
+        tidied.append(term)
+    return tidied
+
+
+def gather_names(terms: Iterable[Term], *, shorten: bool = True) -> dict[str, Name]:
+    """By key. A short name gives way to a full one of its own kind that has the same text."""
+    names: dict[str, Name] = {}
+    short = []
+    for term in terms:
+        for text in (term.text, *term.aliases):
+            names.setdefault(key_of(text), Name(text, is_short=False)).terms.append(term)
+        short += [(text, term) for text in dict.fromkeys(_short_names(term)) if shorten]
+    for text, term in short:
+        name = names.setdefault(key_of(text), Name(text, is_short=True))
+        if name.is_short or term.kind not in ("", name.kinds[0]):
+            name.terms.append(term)
+    return names
+
+
+def _short_names(term: Term) -> Iterator[str]:
+    """A term with a kind is surely a name, so more can be cut from it than from any word."""
+    text = _BRANCH.sub("", term.text)
+    cut = [text, _SIGHT.sub("", text)]
+    if region := _REGION.fullmatch(text):
+        stem = region[1] or region[3]
+        cut += [stem + (region[2] or text[-1])] + [stem] * bool(term.kind or len(stem) > 2)
+    elif term.kind:
+        cut += [_SETTLEMENT.sub("", text), _HOTEL.sub("", text)]
+        homes = [
+            region[1] or region[3] if (region := _REGION.fullmatch(p)) else p for p in term.places
+        ]
+        cut += [text.removeprefix(h) for h in homes if len(text.removeprefix(h)) >= 5]
+    return (each for each in cut if each != term.text and len(each) > 1)

@@ -1,0 +1,78 @@
+"""Making a pack from a spreadsheet, and adding recordings to one."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tingzhun.core.errors import FormatError, OutputError
+from tingzhun.core.terms import Fact, Term
+from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
+from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
+from tingzhun.formats.output_folder import write_whole
+from tingzhun.formats.tables import read_table, write_table
+from tingzhun.formats.term_files import read_terms
+from tingzhun.formats.text_files import read_bytes
+from tingzhun.language.lexicon import Lexicon
+
+_TERM_COLUMNS = ("term", "kind", "place", "aliases", "reading", "sounds like", "weight", "unless")
+_QUESTIONS = """\
+# Example questions, one on each line, with real names in them or with a kind in angle brackets.
+# 石林的门票多少钱
+# <景点>几点开门
+"""
+
+
+def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]) -> int:
+    """Copy a pack, or convert a term file, whose other columns become facts. Gives its size."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise OutputError(f"{folder}: already there, and not an empty folder")
+    try:
+        if not source.is_file() and not source.suffix:
+            shutil.copytree(find_pack(source), folder, dirs_exist_ok=True)
+            return len(read_pack(folder, lexicon, problems).terms)
+        terms = tidy_terms(read_terms(source, problems), lexicon, problems)
+        if not terms:
+            raise FormatError(problems[0] if problems else f"{source}: the file lists no terms")
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: {error.strerror or error}") from error
+    write_table(folder / "terms.tsv", _TERM_COLUMNS, dict.fromkeys(map(_cells, terms)))
+    facts = (Fact(term.text, *pair) for term in terms for pair in term.properties)
+    write_table(folder / "facts.tsv", Fact._fields, dict.fromkeys(facts))
+    write_whole(folder / "questions.txt", _QUESTIONS.encode())
+    return len({term.text for term in terms})
+
+
+def find_term(folder: Path, text: str, lexicon: Lexicon) -> str:
+    """The pack's own spelling of a term that is to be enrolled."""
+    if folder.parent == BUILT_IN:
+        raise OutputError(
+            f"a built-in pack is read-only; copy it: tingzhun domain build {folder.name} FOLDER"
+        )
+    name = gather_names(read_pack(folder, lexicon, []).terms).get(key_of(tidy(text, lexicon)))
+    if name is None:
+        raise FormatError(f"{folder}: {text} is not among the pack's terms; add it there first")
+    return name.terms[0].text
+
+
+def add_recording(folder: Path, term: str, recording: Path, heard: Sequence[str]) -> None:
+    """The pack keeps a copy. Enrolling that copy again renews what was heard in it."""
+    audio = read_bytes(recording)
+    name = f"recordings/{hashlib.sha256(audio).hexdigest()[:16]}{recording.suffix.lower()}"
+    write_whole(folder / name, audio)
+    rows = [row for row in recorded(folder) if row[2] != name]
+    write_table(folder / RECORDINGS, RECORDING_FIELDS, [*rows, (term, "|".join(heard), name)])
+
+
+def recorded(folder: Path) -> Iterator[tuple[str, ...]]:
+    if (folder / RECORDINGS).exists():
+        headers = {field: [field] for field in RECORDING_FIELDS}
+        for row in read_table(folder / RECORDINGS, headers, RECORDING_FIELDS[:2]):
+            yield tuple(row.cells.get(field, "") for field in RECORDING_FIELDS)
+
+
+def _cells(term: Term) -> tuple[str, ...]:
+    lists = map("|".join, (term.places, term.aliases, term.readings, term.sounds_like))
+    weight = "" if term.weight == 1 else f"{term.weight:g}"
+    return term.text, term.kind, *lists, weight, "|".join(term.unless)

@@ -1,0 +1,59 @@
+"""A grammar's sentences as a word graph, with and without those that the facts deny."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from tingzhun.core.errors import FormatError
+from tingzhun.domain.grammar import Grammar, State
+from tingzhun.domain.knowledge import Named
+from tingzhun.domain.names import Name, key_of
+
+MOST_SENTENCES = 5000
+_LONGEST_SENTENCE = 100  # words
+
+Arc = tuple[int, int, str]  # source, target, word
+
+
+def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, ...]]:
+    found: dict[tuple[Named, ...], None] = {}
+    waiting: list[tuple[State, tuple[Named, ...]]] = [(s, ()) for s in grammar.starts.values()]
+    while waiting:
+        state, said = waiting.pop()
+        for step in reversed(grammar.steps(state)):
+            if step.following is None:
+                found[said] = None
+            else:
+                words = _words(step.word, step.kind, names)
+                waiting += [(step.following, (*said, word)) for word in words]
+        if len(found) + len(waiting) > MOST_SENTENCES or len(said) > _LONGEST_SENTENCE:
+            raise FormatError(
+                f"the grammar has over {MOST_SENTENCES:,} sentences, too many to draw"
+            )
+    return list(found)
+
+
+def word_graph(texts: Iterable[Sequence[str]]) -> list[Arc]:
+    """The smallest graph whose paths are just these. Its nodes are numbered from the end."""
+    tree: dict[str, Any] = {}
+    for words in texts:
+        branch = tree
+        for word in (*words, ""):
+            branch = branch.setdefault(word, {})
+    nodes: dict[tuple[tuple[str, int], ...], int] = {}
+
+    def number(branch: dict[str, Any]) -> int:
+        if list(branch) == [""]:
+            return number({})
+        leaving = tuple((word, number(rest)) for word, rest in branch.items())
+        return nodes.setdefault(tuple(sorted(leaving)), len(nodes))
+
+    number(tree)
+    return [(source, target, word) for arcs, source in nodes.items() for word, target in arcs]
+
+
+def _words(word: str, kind: str | None, names: Mapping[str, Name]) -> Iterator[Named]:
+    if kind is None:
+        yield Named(word, name.entities if (name := names.get(key_of(word))) else ())
+    else:
+        own = (name for name in names.values() if kind in name.kinds and name.text in name.entities)
+        yield from (Named(name.text, name.entities) for name in own)

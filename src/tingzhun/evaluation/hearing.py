@@ -1,0 +1,35 @@
+"""Listening to a recording once, for experiments that search it many times."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tingzhun.audio.decoding import decode
+from tingzhun.core.evidence import Heard
+from tingzhun.core.units import SAMPLE_RATE, Seconds
+from tingzhun.formats.evidence_files import dump_heard, load_heard
+from tingzhun.formats.manifest import Entry
+from tingzhun.recognizer import Recognizer
+from tingzhun.runtime.cache import cached_folder
+
+
+@dataclass(frozen=True)
+class Hearing:
+    entry: Entry
+    utterances: list[Heard]
+    duration: Seconds
+
+
+def hear(recognizer: Recognizer, entry: Entry) -> Hearing:
+    """The evidence is kept in the cache folder, by the recording's content and the models."""
+    samples = np.concatenate(list(decode(entry.path)))
+    key = hashlib.sha256(recognizer.listener.fingerprint.encode() + samples.tobytes())
+
+    def listen(folder: Path) -> None:
+        (folder / "heard.npz").write_bytes(dump_heard(list(recognizer.listen(samples))))
+
+    folder = cached_folder(f"experiments/{key.hexdigest()[:24]}", listen)
+    utterances = load_heard((folder / "heard.npz").read_bytes())
+    return Hearing(entry, utterances, len(samples) / SAMPLE_RATE)

@@ -1,0 +1,51 @@
+"""An experiment's table as Markdown, and as a plot."""
+
+import io
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from tingzhun.core.errors import TingzhunError
+from tingzhun.formats.output_folder import write_whole
+
+Rows = Sequence[Mapping[str, float | str]]
+
+
+def markdown(rows: Rows) -> str:
+    """The first column names each row. Numbers in the others are shares."""
+    cells = [
+        [f"{value:.1%}" if n and not isinstance(value, str) else str(value) for n, value in own]
+        for own in (enumerate(row.values()) for row in rows)
+    ]
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *cells]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def check_plot(path: Path) -> None:
+    """Before an experiment, not after it."""
+    if find_spec("matplotlib") is None:
+        raise TingzhunError('plots need Matplotlib: in a clone, run pip install ".[plot]"')
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise TingzhunError(f"{path}: a plot is a .png, .svg or .pdf file")
+
+
+def plot(rows: Rows, series: Sequence[str], path: Path) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
+
+    figure = Figure(figsize=(6.4, 3.8), layout="constrained")
+    axes = figure.subplots()
+    label = next(iter(rows[0]))
+    steps = [row[label] for row in rows]
+    for name in series:
+        line = "" if isinstance(steps[0], str) else "-"
+        axes.plot(steps, [row[name] for row in rows], f"o{line}", label=name)
+    if not isinstance(steps[0], str) and float(steps[-1]) > 100 * float(steps[0]) > 0:
+        axes.set_xscale("log")
+    axes.set_xlabel(label)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    file = io.BytesIO()
+    figure.savefig(file, format=path.suffix.lower()[1:], dpi=110)
+    write_whole(path, file.getvalue())
