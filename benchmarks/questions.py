@@ -27,11 +27,16 @@ SIZES = {  # dev, test
     "homophones": (24, 60),
     "unlisted": (40, 100),
     "medicine": (0, 60),
+    "names": (60, 130),
 }
 LONGEST_QUESTION = 15
 LONGEST_TURN = 22
 PLACE_ENDINGS = "有什么好玩的？ 怎么走？ 有哪些特产？ 天气怎么样？".split()
 MEDICAL_PATTERNS = "医生说这可能是{}。 请问{}要注意什么？ 病历上写的是{}。 我想咨询一下{}。".split()
+PERSON_PATTERNS = (
+    "下面请{}发言。 这件事由{}负责。 我昨天见到{}了。 {}的意见很重要。 报告是{}写的。".split()
+)
+TOWN_PATTERNS = "我们明天去{}调研。 {}的路已经修好了。 他老家在{}。 去年{}的收成不错。".split()
 REGION_SUFFIX = re.compile("(?<=..)(?:(?:..?.?族)*自治[州县]|[省市县区])$")
 
 Row = dict[str, str]
@@ -149,6 +154,17 @@ def medicine(data: Path, random: Random) -> Iterator[Sentence]:
         yield pattern.format(name), [name], ""
 
 
+def name_pairs(data: Path, random: Random) -> Iterator[Sentence]:
+    """People and townships in turn, each in two different sentences."""
+    rows = read(data / "terms/thuocl_historical_figures.tsv")
+    people = [row["term"] for row in rows[len(rows) // 2 :] if len(row["term"]) == 3]
+    towns = sorted({row["township"] for row in read(data / "townships_yunnan.tsv")})
+    towns = [town for town in towns if len(town) <= 4]
+    for pair in zip(random.sample(people, 200), random.sample(towns, 200), strict=True):
+        for name, patterns in zip(pair, (PERSON_PATTERNS, TOWN_PATTERNS), strict=True):
+            yield from ((each.format(name), [name], "") for each in random.sample(patterns, 2))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
@@ -165,6 +181,7 @@ def main() -> None:
         "homophones": homophones(data, folder / "packs/places", random),
         "unlisted": unlisted(data, random),
         "medicine": medicine(data, random),
+        "names": name_pairs(data, Random(1)),
     }
     for name, source in sources.items():
         for split, size in zip(("dev", "test"), SIZES[name], strict=True):

@@ -10,10 +10,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
+from harm import print_harm
 from platformdirs import user_cache_path
 from pypinyin import lazy_pinyin
-from rapidfuzz.distance import Levenshtein
 from tables import judged, print_table
 
 from tingzhun import Guidance, Recognizer
@@ -59,22 +58,6 @@ def row(name, terms, references, texts, unguided, target=0.0) -> list[str]:
     ]
 
 
-def print_harm(references: Sequence[str], plain: Sequence[str], guided: Sequence[str]) -> None:
-    before, after = (
-        np.array([Levenshtein.distance(normalise(r), normalise(t)) for r, t in pairs])
-        for pairs in (zip(references, texts, strict=True) for texts in (plain, guided))
-    )
-    lengths, added = np.array([len(normalise(text)) for text in references]), after - before
-    draws = np.random.default_rng(0).integers(len(added), size=(2000, len(added)))
-    low, high = np.percentile(100 * added[draws].sum(1) / lengths[draws].sum(1), [2.5, 97.5])
-    points = 100 * added.sum() / lengths.sum()
-    print(
-        f"{IRRELEVANT:,} irrelevant terms add {judged(f'{points:.2f} points', points <= 0.2)} "
-        f"({low:.2f} to {high:.2f}): {added.clip(min=0).sum()} characters broken, "
-        f"{-added.clip(max=0).sum()} fixed\n"
-    )
-
-
 def compare_accuracy(recognizer, entries, terms, others, peer_count) -> None:
     references = [entry.text for entry in entries]
     lists = {size: padded(terms, others, size) for size in RECALL_TARGETS}
@@ -87,7 +70,7 @@ def compare_accuracy(recognizer, entries, terms, others, peer_count) -> None:
         replaced = replace_by_pinyin(plain, own)
         rows.append(row(f"{size:,} terms, replaced by pinyin", own, references, replaced, plain))
     print_table(HEADER, rows)
-    print_harm(references, plain, irrelevant)
+    print_harm(f"{IRRELEVANT:,} irrelevant terms", references, plain, irrelevant, 0.2)
     if peer_count:
         compare_peer(entries, terms, others, guided[0], peer_count)
 
@@ -132,8 +115,9 @@ def compare_time(recognizer: Recognizer, entries: Sequence[Entry], terms: Sequen
             totals[which] += time.perf_counter() - started
     added = totals[1] / totals[0] - 1
     print(
-        f"{len(terms):,} terms add {judged(f'{added:.1%}', added <= 0.15)} to the time. They "
-        f"compile in {loads[0]:.1f} s, and then load in {judged(f'{loads[1]:.2f} s', loads[1] < 1)}."
+        f"{len(terms):,} terms add {judged(f'{added:.1%}', added <= 0.15)} to the time. "
+        f"They compile in {loads[0]:.1f} s, "
+        f"and then load in {judged(f'{loads[1]:.2f} s', loads[1] < 1)}."
     )
 
 

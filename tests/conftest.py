@@ -1,9 +1,11 @@
+import shutil
 from collections import namedtuple
 
 import pytest
 from hypothesis import settings
+from sounds import joined, save
 
-from tingzhun import Recognizer
+from tingzhun import Recognizer, Workspace
 from tingzhun.cli.main import main
 from tingzhun.language.lexicon import Lexicon
 
@@ -31,6 +33,29 @@ def each_mode(request):
 @pytest.fixture(scope="session")
 def lexicon():
     return Lexicon()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test may touch the workspace of whoever runs it."""
+    monkeypatch.setenv("TINGZHUN_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def recognised(tmp_path_factory, recognizer):
+    """A workspace with one recording, whose first and third utterances misspell one name."""
+    folder = tmp_path_factory.mktemp("recognised")
+    parts = "manager", 1.0, "meeting", 1.0, "duty", 1.0, "english", 1.0, "price"
+    with Workspace(folder / "workspace", recognizer) as workspace:
+        workspace.add(save(folder / "meeting.flac", joined(*parts), "flac"))
+    return folder / "workspace"
+
+
+@pytest.fixture
+def workspace(recognised, home, recognizer):
+    with Workspace(shutil.copytree(recognised, home), recognizer) as workspace:
+        yield workspace
 
 
 @pytest.fixture

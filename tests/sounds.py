@@ -12,11 +12,12 @@ from tingzhun.formats.manifest import read_manifest
 
 RATE = 16_000
 AUDIO = Path(__file__).parent / "audio"
+TERM_AUDIO = AUDIO.with_name("term_audio")
 TEXTS = {entry.path.stem: entry.text for entry in read_manifest(AUDIO / "manifest.tsv")}
 
 
 def path_of(name):
-    return AUDIO / f"{name}.opus"
+    return (AUDIO if name in TEXTS else TERM_AUDIO) / f"{name}.opus"
 
 
 @cache

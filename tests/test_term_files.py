@@ -106,6 +106,14 @@ def test_workbook_with_a_title_and_chinese_headers(tmp_path):
     ]
 
 
+def test_a_cell_may_hold_line_breaks(tmp_path):
+    text = 'term,aliases,kind\n崇圣寺三塔,"三塔\n崇圣寺",景点\n洱海,,景点\n合计,,\n'
+    assert read(tmp_path, text, "a.csv") == [
+        Term("崇圣寺三塔", "景点", aliases=("三塔", "崇圣寺")),
+        Term("洱海", "景点"),
+    ]
+
+
 def test_sogou_dictionary(tmp_path):
     (tmp_path / "a.scel").write_bytes(scel([("li jiang", ["丽江", "漓江"]), ("lu an", ["六安"])]))
     assert [(term.text, *term.readings) for term in read_terms(tmp_path / "a.scel", [])] == [
@@ -140,7 +148,7 @@ def test_bad_lines_are_reported_and_the_rest_is_used(tmp_path_factory, run):
     path = tmp_path_factory.getbasetemp() / "bad.csv"
     path.write_text("term,reading,weight\n洱海,,\n六安,lu4,\n苍山,,很高\n???,,\n", "utf-8")
     with pytest.warns(BadLineWarning) as warnings:
-        assert listed(path) == {"洱海"}
+        assert listed(path) == {"洱海", "苍山"}
     messages = sorted(str(each.message).removeprefix(f"{path}, ") for each in warnings)
     assert [message[:7] for message in messages] == ["line 3:", "line 4:", "line 5:"]
 

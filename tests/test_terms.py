@@ -14,7 +14,6 @@ from tingzhun import Guidance, Term
 from tingzhun.audio.decoding import decode
 from tingzhun.formats.cues import make_cues
 
-CLIPS = Path(__file__).parent / "term_audio"
 SIGHTS = Path(__file__).parents[1] / "examples/sights.jsgf"
 
 
@@ -22,8 +21,7 @@ SIGHTS = Path(__file__).parents[1] / "examples/sights.jsgf"
 def search(recognizer):
     @cache
     def listen(name):
-        path = CLIPS / f"{name}.opus"
-        [heard] = recognizer.listen(path if path.exists() else path_of(name))
+        [heard] = recognizer.listen(path_of(name))
         return heard
 
     def run(name, guidance=None):
@@ -44,7 +42,7 @@ def names(utterance):
 
 
 def test_a_name_is_found_by_its_sound(each_mode):
-    clip = CLIPS / "manager.opus"
+    clip = path_of("manager")
     assert "章雯博" not in each_mode.transcribe(clip).text
     [utterance] = each_mode.transcribe(clip, guidance=Guidance.load(terms=["章雯博"])).utterances
     assert bare(utterance.text) == "下面请章雯博介绍项目进度"
@@ -213,7 +211,7 @@ def test_grammar_slots_are_filled_from_the_pack(search, tmp_path):
 
 
 def test_file_stream_and_command_agree(recognizer, tingzhun, yunnan):
-    clip = CLIPS / "wrong.opus"
+    clip = path_of("wrong")
     samples = np.concatenate(list(decode(clip)))
     [streamed] = recognizer.stream(np.array_split(samples, 20), guidance=yunnan)
     assert recognizer.transcribe(clip, guidance=yunnan).text == streamed.text
@@ -241,11 +239,11 @@ def test_build_check_and_enroll(tingzhun, tmp_path):
     assert "宜良县 (yi2 liang2 xian4, 昆明); 彝良县 (yi2 liang2 xian4, 昭通)" in checked.out
     assert "溪头: 洗头" in checked.out
 
-    transcribe = "transcribe", CLIPS / "car.opus", "--domain", pack
+    transcribe = "transcribe", path_of("car"), "--domain", pack
     assert "Tesla" not in tingzhun(*transcribe).out
-    assert tingzhun("domain", "enroll", pack, "tesla", CLIPS / "brand.opus").status == 0
+    assert tingzhun("domain", "enroll", pack, "tesla", path_of("brand")).status == 0
     assert "一辆Tesla的" in tingzhun(*transcribe).out
-    assert "not among" in tingzhun("domain", "enroll", pack, "洱海", CLIPS / "brand.opus").err
+    assert "not among" in tingzhun("domain", "enroll", pack, "洱海", path_of("brand")).err
     assert "built-in" in tingzhun("domain", "enroll", "yunnan-tourism", "洱海", sheet).err
 
     shutil.rmtree(pack / "recordings")
@@ -267,9 +265,7 @@ def test_missing_guidance_is_an_error(tingzhun, option, cause):
 
 def test_evaluate_and_the_experiments(tingzhun, tmp_path):
     manifest, terms, others = (tmp_path / name for name in ("m.tsv", "terms.txt", "others.txt"))
-    manifest.write_text(
-        f"path\ttext\n{CLIPS / 'manager.opus'}\t下面请章雯博介绍项目进度\n", "utf-8"
-    )
+    manifest.write_text(f"path\ttext\n{path_of('manager')}\t下面请章雯博介绍项目进度\n", "utf-8")
     terms.write_text("章雯博\n", "utf-8")
     others.write_text("苍山\n洱海\n项目\n", "utf-8")
     result = tingzhun("evaluate", manifest, "--terms", terms, "--terms", others, "--format", "json")
@@ -278,9 +274,9 @@ def test_evaluate_and_the_experiments(tingzhun, tmp_path):
     lists = "--terms", terms, "--distractors", others
     table = tingzhun("experiment", "weight", manifest, *lists, "--plot", tmp_path / "a.png").out
     recalls = {row.split("|")[1].strip(): row.split("|")[3].strip() for row in table.splitlines()}
-    assert (recalls["0"], recalls["1"]) == ("0.0%", "100.0%")
+    assert (recalls["0"], recalls["1"]) == ("0.00%", "100.00%")
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
-    assert "| 6 | 100.0% |" in tingzhun("experiment", "vocabulary", manifest, *lists).out
+    assert "| 6 | 100.00% |" in tingzhun("experiment", "vocabulary", manifest, *lists).out
     table = tingzhun("experiment", "parts", manifest, "--terms", terms).out
-    assert "| general | 0.0% |" in table
-    assert "| all | 100.0% |" in table
+    assert "| general | 0.00% |" in table
+    assert "| all | 100.00% |" in table

@@ -14,38 +14,40 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import product
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from fit_weights import (
-    ERROR_COST,
     TERM_WEIGHTS,
     Sample,
-    arc_errors,
     fit,
     label,
     print_error_rates,
 )
 from jieba import posseg
 from pypinyin import lazy_pinyin
-from tingzhun.language.lexicon import Lexicon
 from tqdm import tqdm
 
 from tingzhun import Guidance, Recognizer, Term
-from tingzhun.domain.pack import find_pack, read_pack
 from tingzhun.core.weights import Weights
+from tingzhun.domain.pack import find_pack, read_pack
 from tingzhun.evaluation.hearing import hear
 from tingzhun.evaluation.vocabularies import distractors, padded, read_texts
 from tingzhun.formats.manifest import read_manifest
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.learning.lessons import ERROR_COST
 from tingzhun.search.forward_backward import arc_posteriors, even_scores
 from tingzhun.search.guided import GuidedSearch
 from tingzhun.search.scored import ScoredLattice
 from tingzhun.search.searcher import TERM_WEIGHTS_FILE, Search, Searcher
+from tingzhun.search.term_context import CONTEXT_SCORES
 
+NEIGHBOUR_SCORES = ("neighbour_context", "neighbour_character")
 NAME_TAGS = ("nr", "nrfg", "nrt", "ns", "nt", "nz")
 LISTS_PER_UTTERANCE = 4
-RIDGE = 1.0
+RIDGE = 3.0
 
 Trial = tuple[Sample, dict[str, Guidance]]
 
@@ -77,7 +79,10 @@ def sound_alikes(texts: Sequence[str], names: Sequence[str], lexicon: Lexicon) -
         if runs := [run for run in runs if not any(n in run or run in n for n in names)]:
             run = random.choice(runs)
             pairs = zip(run, lazy_pinyin(run, errors=list), strict=True)
-            yield "".join(random.choice(by_sound[sound] or own) for own, sound in pairs)
+            name = "".join(random.choice(by_sound[sound] or own) for own, sound in pairs)
+            # Whoever lists a name that differs from a phrase in one character does want that name.
+            if sum(map(str.__ne__, name, run)) > len(run) / 2:
+                yield name
 
 
 def lists_for(texts: Sequence[str], others: Sequence[str], lexicon: Lexicon) -> dict[str, Guidance]:
@@ -112,7 +117,7 @@ def prepare(
         evidence = (
             sample.evidence if mode == "accurate" else replace(sample.evidence, proposal=None)
         )
-        search = Search(searcher, evidence, 0)
+        search = Search(searcher, evidence, 0, Guidance())
         spots = {name: search.spot(guidance) for name, guidance in lists.items()}
         search.ask_about_words(first)
         search.ask_about_characters(second)
@@ -130,7 +135,7 @@ def thinned(scored: ScoredLattice, sample: Sample, weights: Weights) -> ScoredLa
     lifted = replace(lattice, language=lattice.language + is_term * gap.clip(0, 12))
     likely = np.maximum(arc_posteriors(lattice), arc_posteriors(lifted) / 10)
     some = scored.weighed(weights).only((likely > 1e-9) | is_term)
-    costs = ERROR_COST * np.array(arc_errors(some.lattice, sample))
+    costs = ERROR_COST * np.array(sample.arc_errors(some.lattice))
     wanted = arc_posteriors(replace(some.lattice, language=some.lattice.language - costs))
     return some.only((likely[(likely > 1e-9) | is_term] > 1e-4) | (wanted > 1e-4))
 
@@ -138,16 +143,20 @@ def thinned(scored: ScoredLattice, sample: Sample, weights: Weights) -> ScoredLa
 def fit_mode(
     searcher: Searcher, searches: Sequence[tuple[Sample, GuidedSearch]], weights: Weights
 ) -> Weights:
-    """Which names the masked LM is asked about depends on the weights, so there are two rounds."""
+    """Each step's weights are fitted, and then kept, before they decide what the next asks."""
     samples, weights = [sample for sample, _ in searches], replace(weights, term_match=1)
-    for with_context in (False, True):
-        if with_context:
-            for _, search in searches:
-                search.ask_about_names(searcher.masked_lm, weights)
+    steps = [
+        ((), TERM_WEIGHTS - {*CONTEXT_SCORES, *NEIGHBOUR_SCORES}),
+        ((GuidedSearch.ask_about_names,), CONTEXT_SCORES),
+        ((GuidedSearch.ask_about_neighbours,), NEIGHBOUR_SCORES),
+    ]
+    for asking, names in steps:
+        for (_, search), ask in product(searches, asking):
+            if names is NEIGHBOUR_SCORES:
                 search.apply_facts(weights)
-                search.ask_about_neighbours(searcher.masked_lm, weights)
+            ask(search, searcher.masked_lm, weights)
         scored = [thinned(search.scored, sample, weights) for sample, search in searches]
-        weights = fit(scored, samples, weights, set(asdict(weights)) - TERM_WEIGHTS, RIDGE)
+        weights = fit(scored, samples, weights, set(asdict(weights)) - set(names), RIDGE)
     texts = ["".join(c.best for c in each.finish(weights).columns) for _, each in searches]
     print_error_rates("with terms", samples, texts)
     return weights

@@ -15,29 +15,23 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
 from scipy.optimize import minimize
 from tqdm import tqdm
 
-from tingzhun import Recognizer
+from tingzhun import Guidance, Recognizer
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.segments import find_segments
-from tingzhun.core.evidence import Evidence, Proposed
-from tingzhun.core.lattice import Lattice
+from tingzhun.core.evidence import Evidence
 from tingzhun.core.metrics import Counts, count
-from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.core.weights import Weights
 from tingzhun.evaluation.normalising import normalise
 from tingzhun.formats.manifest import Entry, read_manifest
-from tingzhun.language.script import to_script
-from tingzhun.language.tokens import split_marked
-from tingzhun.search.anchors import place_proposal
+from tingzhun.learning.lessons import ERROR_COST, Lesson, place_text
 from tingzhun.search.forward_backward import forward_backward
 from tingzhun.search.scored import ScoredLattice
 from tingzhun.search.searcher import WEIGHTS_FILE, Search, Searcher
 from tingzhun.training.augmentation import augment
 
-ERROR_COST = 7.0  # log probability that a path loses for each error, when it stands as the target
 RIDGE = 0.3
 NOT_FITTED = {
     "overruled",
@@ -47,20 +41,18 @@ NOT_FITTED = {
     "respelled",
     "true_claim",
     "false_claim",
+    "broken_pin",
 }
 TERM_WEIGHTS = {
     name
     for name in asdict(Weights())
-    if name.startswith(("term", "name", "kind", "phrase", "rival", "neighbour"))
+    if name.startswith(("term", "name", "kind", "phrase", "rival", "asked", "neighbour"))
 } - NOT_FITTED
 
 
 @dataclass(frozen=True)
-class Sample:
-    group: str
-    evidence: Evidence
-    tokens: list[str]  # of the reference
-    times: list[float]  # of those tokens, from the start of the evidence
+class Sample(Lesson):
+    group: str = ""
 
 
 def listen(recognizer: Recognizer, entry: Entry, seed: int | None) -> list[Evidence]:
@@ -72,32 +64,8 @@ def listen(recognizer: Recognizer, entry: Entry, seed: int | None) -> list[Evide
 
 
 def label(searcher: Searcher, group: str, text: str, heard: list[Evidence]) -> Iterator[Sample]:
-    """Share a recording's reference out among its utterances, by aligning it."""
-    if not heard:
-        return
-    phones = searcher.phone_model.posteriors(np.concatenate([each.hidden for each in heard]))
-    reference = [Proposed(token) for token, _ in split_marked(to_script(text, "simplified"))]
-    anchors = place_proposal(reference, phones, searcher.lexicon)
-    start = 0
-    for evidence in heard:
-        own = [each for each in anchors if 0 <= each.nucleus - start < len(evidence.hidden)]
-        times = [(each.nucleus - start + 0.5) * FRAME_SECONDS for each in own]
-        yield Sample(group, evidence, [each.text.lower() for each in own], times)
-        start += len(evidence.hidden)
-
-
-def arc_errors(lattice: Lattice, sample: Sample) -> list[int]:
-    places = np.searchsorted(sample.times, lattice.times)
-    texts = [text.lower() for text in lattice.token_texts.tolist()]
-    arcs = zip(
-        lattice.arc_tokens.tolist(), places[lattice.sources], places[lattice.targets], strict=True
-    )
-    return [
-        Levenshtein.distance(
-            [texts[token] for token in tokens if token >= 0], sample.tokens[first:stop]
-        )
-        for tokens, first, stop in arcs
-    ]
+    for lesson in place_text(text, heard, searcher):
+        yield Sample(lesson.evidence, lesson.anchors, group=group)
 
 
 def fit(
@@ -115,7 +83,7 @@ def fit(
     offsets = np.cumsum([0, *(len(each.times) - 1 for each in lattices)], dtype=np.int32)
     sources = np.concatenate([each.sources + n for each, n in zip(lattices, offsets, strict=False)])
     targets = np.concatenate([each.targets + n for each, n in zip(lattices, offsets, strict=False)])
-    errors = np.concatenate([arc_errors(*pair) for pair in zip(lattices, samples, strict=True)])
+    errors = np.concatenate(list(map(Sample.arc_errors, samples, lattices)))
     names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
     names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
     base = np.concatenate(
@@ -162,7 +130,7 @@ def fit(
 
 
 def fit_stages(searcher: Searcher, samples: Sequence[Sample], start: Weights) -> list[Weights]:
-    searches = [Search(searcher, sample.evidence, 0) for sample in samples]
+    searches = [Search(searcher, sample.evidence, 0, Guidance()) for sample in samples]
     stages = [fit([each.scored.weighed(start).pruned(1e-9) for each in searches], samples, start)]
     report("lattice", searches, samples, stages[-1])
     for step in (Search.ask_about_words, Search.ask_about_characters):

@@ -8,14 +8,18 @@ if TYPE_CHECKING:
         AudioError,
         BadLineWarning,
         DamagedAudioWarning,
+        EditConflictError,
         FormatError,
         ModelError,
         TingzhunError,
+        WorkspaceError,
     )
     from tingzhun.core.terms import Term
     from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
     from tingzhun.domain.guidance import Guidance
     from tingzhun.recognizer import Recognizer
+    from tingzhun.workspace.drafts import Draft
+    from tingzhun.workspace.workspace import Workspace
 
 __all__ = [
     "AudioError",
@@ -23,6 +27,8 @@ __all__ = [
     "Candidate",
     "Column",
     "DamagedAudioWarning",
+    "Draft",
+    "EditConflictError",
     "FormatError",
     "Guidance",
     "ModelError",
@@ -32,6 +38,8 @@ __all__ = [
     "Transcript",
     "Utterance",
     "Word",
+    "Workspace",
+    "WorkspaceError",
 ]
 
 
@@ -44,6 +52,7 @@ def __getattr__(name: str) -> Any:
             "core.terms",
             "domain.guidance",
             "recognizer",
+            "workspace.workspace",
         ):
             if found := getattr(import_module(f"tingzhun.{module}"), name, None):
                 return found

@@ -1,7 +1,7 @@
 """The whole path from sound to text, for files and streams alike."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,8 @@ from tingzhun.search.found import Found
 from tingzhun.search.searcher import Searcher
 
 Source = str | os.PathLike[str] | ArrayLike
+# A function is asked before each utterance, and so can switch speaker or topic between any two.
+Guiding = Guidance | Callable[[Heard], Guidance | None] | None
 
 _LOOK_AHEAD: Seconds = 120  # of a recording's speech, from which the decoder's batches are made
 
@@ -67,7 +69,7 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guidance | None = None,
+        guidance: Guiding = None,
     ) -> Transcript:
         """Recognise a file, or an array of [sample] or [sample, channel] at `sample_rate`."""
         found = self.utterances(
@@ -81,7 +83,7 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guidance | None = None,
+        guidance: Guiding = None,
     ) -> Iterator[Utterance]:
         """As `transcribe`, but yielding utterances as they are done, and keeping none."""
         heard = self.listen(source, sample_rate=sample_rate, channels=channels)
@@ -93,7 +95,7 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guidance | None = None,
+        guidance: Guiding = None,
     ) -> Iterator[Utterance]:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
         heard = self._listen(read_arrays(chunks, sample_rate), channels, look_ahead=0)
@@ -107,16 +109,17 @@ class Recognizer:
             return self._listen(decode(Path(source)), channels, _LOOK_AHEAD)
         return self._listen(read_arrays([source], sample_rate), channels, _LOOK_AHEAD)
 
-    def search(self, heard: Heard, guidance: Guidance | None = None) -> Utterance | None:
+    def search(self, heard: Heard, guidance: Guiding = None) -> Utterance | None:
         """The cheap half. None if the sound turns out to hold no words."""
-        return self.search_each(heard, [guidance])[0]
+        return self.search_each(heard, [guidance(heard) if callable(guidance) else guidance])[0]
 
     def search_each(
         self, heard: Heard, guidances: Sequence[Guidance | None]
     ) -> list[Utterance | None]:
         """To compare several kinds of guidance, at less than the cost of a search for each."""
-        results = self.searcher.search(heard.evidence, heard.start, guidances)
-        return [self._write(found, heard.speaker) for found in results]
+        given = [guidance or Guidance() for guidance in guidances]
+        steps = self.searcher.prepare(heard.evidence, heard.start, given)
+        return [self._write(finish(()), heard.speaker) for finish in steps]
 
     def sound_out(self, source: Source) -> list[list[Syllable]]:
         """The syllables of a name that is said alone: as heard, and as the likeliest words read."""

@@ -1,7 +1,7 @@
 """Any audio or video file as a stream of 16 kHz samples that follows the container's clock."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import av
@@ -17,7 +17,7 @@ _NOTICEABLE_GAP: Seconds = 0.2
 _LONGEST_GAP: Seconds = 3 * 3600
 
 
-def decode(path: Path) -> Iterator[Samples]:
+def decode(path: Path) -> Generator[Samples, None, None]:
     """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence."""
     faults: list[str] = []
     with _open(path) as container:

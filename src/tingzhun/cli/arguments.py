@@ -5,13 +5,19 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import get_args
 
-from tingzhun.core.options import BERT, WHISPER, Mode
+from tingzhun.core.options import BERT, LINE_WIDTH, WHISPER, Mode
 
 Command = tuple[str, str, Callable[[argparse.ArgumentParser], None]]  # name, summary, arguments
 
 
-def add_commands(parser: argparse.ArgumentParser, key: str, commands: Iterable[Command]) -> None:
-    parsers = parser.add_subparsers(dest=key, required=True, metavar=key.upper())
+def add_commands(
+    parser: argparse.ArgumentParser,
+    key: str,
+    commands: Iterable[Command],
+    default: str | None = None,
+) -> None:
+    parsers = parser.add_subparsers(dest=key, required=default is None, metavar=key.upper())
+    parser.set_defaults(**{key: default})
     for name, summary, add_arguments in commands:
         description = f"{summary[0].upper()}{summary[1:]}."
         add_arguments(parsers.add_parser(name, help=summary, description=description))
@@ -35,6 +41,34 @@ def add_guidance(parser: argparse.ArgumentParser) -> None:
         default=1,
         metavar="X",
         help="how much a term's match counts; 0 turns terms off (default: %(default)s)",
+    )
+    add("--topic", type=Path, metavar="FILE", help="an agenda, slides or minutes: txt, md or docx")
+    add("--speaker", metavar="NAME", help="who speaks, as the workspace knows them")
+    add_traits(parser)
+
+
+def add_traits(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--accent", metavar="NAME", help="such as north or south")
+    parser.add_argument("--gender", metavar="NAME", help="female or male")
+
+
+def add_workspace(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workspace",
+        type=Path,
+        default=argparse.SUPPRESS,  # or an action's default would replace its command's value
+        metavar="DIR",
+        help="(default: TINGZHUN_HOME, or the platform's data folder)",
+    )
+
+
+def add_line_width(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--line-width",
+        type=positive,
+        default=LINE_WIDTH,
+        metavar="N",
+        help="characters in a subtitle line (default: %(default)s)",
     )
 
 

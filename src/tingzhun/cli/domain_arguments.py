@@ -27,6 +27,8 @@ def add_experiment(parser: ArgumentParser) -> None:
         ("weight", "accuracy against the term weight", _vocabulary),
         ("vocabulary", "accuracy against the size of the vocabulary", _vocabulary),
         ("parts", "questions with each part of a pack on and off", _parts),
+        ("groups", "each accent's and gender's model on each group of speakers", _experiment),
+        ("adaptation", "each speaker's second half, after the first is corrected", _experiment),
     ]
     add_commands(parser, "action", actions)
 

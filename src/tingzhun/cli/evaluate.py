@@ -29,8 +29,8 @@ _ROWS = {
 
 def run(arguments: Namespace) -> int:
     entries = read_manifest(arguments.manifest)
-    guidance = load_guidance(arguments)
     recognizer = load_recognizer(arguments)
+    guidance = load_guidance(arguments, lambda: recognizer)
     results = []
     for entry in tqdm(entries, "Evaluating", leave=False, disable=None):
         try:

@@ -1,6 +1,7 @@
 """`tingzhun experiment`"""
 
 from argparse import Namespace
+from functools import partial
 
 from tqdm import tqdm
 
@@ -9,7 +10,13 @@ from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import TingzhunError
 from tingzhun.evaluation.domain_experiments import Vocabularies, compare_parts
 from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.reporting import check_plot, markdown, plot
+from tingzhun.evaluation.learning_experiments import (
+    adaptation_table,
+    compare_groups,
+    learning_curves,
+    run_sessions,
+)
+from tingzhun.evaluation.reporting import check_plot, markdown, plot, plot_curves
 from tingzhun.evaluation.vocabularies import read_texts
 from tingzhun.formats.manifest import read_manifest
 from tingzhun.formats.output_folder import check_new
@@ -20,20 +27,32 @@ def run(arguments: Namespace) -> int:
         check_plot(arguments.plot)
         check_new(arguments.plot, overwrite=arguments.overwrite)
     entries = [entry for path in arguments.manifests for entry in read_manifest(path)]
-    guidance = load_guidance(arguments) if arguments.action == "parts" else None
-    if arguments.action == "parts" and guidance is None:
+    recognizer = load_recognizer(arguments, keep_lattices=arguments.action == "parts")
+    guidance = load_guidance(arguments, lambda: recognizer) if arguments.action == "parts" else None
+    if guidance and not guidance.libraries:
         raise TingzhunError("name the pack with --domain")
-    recognizer = load_recognizer(arguments, keep_lattices=guidance is not None)
     hearings = [hear(recognizer, e) for e in tqdm(entries, "Listening", leave=False, disable=None)]
-    if guidance:
-        table, series = compare_parts(recognizer, hearings, guidance), ["sentences"]
+    if arguments.action == "adaptation":
+        sessions = list(run_sessions(recognizer, hearings))
+        if not sessions:
+            raise TingzhunError("no speaker has two recordings or more")
+        table = adaptation_table(sessions)
+        draw = partial(plot_curves, learning_curves(sessions), "utterances corrected")
+    elif arguments.action == "groups":
+        table = compare_groups(recognizer, hearings)
+        series = [name for name, cell in table[0].items() if not isinstance(cell, str)]
+        draw = partial(plot, table, series)
+    elif guidance:
+        table = compare_parts(recognizer, hearings, guidance)
+        draw = partial(plot, table, ["sentences"])
     else:
         lists = read_texts(arguments.terms), read_texts(arguments.distractors)
         trials = Vocabularies(recognizer, hearings, *lists)
         table = trials.sweep_weight() if arguments.action == "weight" else trials.sweep_size()
         series = ["accuracy", "terms", "terms with no list", "ordinary words", "precision"]
+        draw = partial(plot, table, series)
     show(markdown(table))
     if arguments.plot:
-        plot(table, series, arguments.plot)
+        draw(arguments.plot)
         report(f"Wrote {arguments.plot}")
     return 0

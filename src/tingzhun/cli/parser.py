@@ -9,15 +9,25 @@ from tingzhun.cli.arguments import (
     add_choice,
     add_commands,
     add_guidance,
+    add_line_width,
     add_manifest,
     add_model,
     add_recognition,
+    add_workspace,
     count,
     positive,
     share,
 )
 from tingzhun.cli.domain_arguments import add_domain, add_experiment
-from tingzhun.core.options import LINE_WIDTH, WHISPER, Channels, Script
+from tingzhun.cli.workspace_arguments import (
+    add_edit,
+    add_learn,
+    add_recordings,
+    add_speakers,
+    add_upkeep,
+    add_words,
+)
+from tingzhun.core.options import WHISPER, Channels, Script
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -28,6 +38,12 @@ def build_parser() -> argparse.ArgumentParser:
     commands: list[Command] = [
         ("transcribe", "turn recordings into text or subtitles", _transcribe),
         ("domain", "build, check and draw packs of terms and facts", add_domain),
+        ("recordings", "keep recordings in a workspace, to correct them", add_recordings),
+        ("edit", "correct an utterance of a stored recording", add_edit),
+        ("learn", "adapt to a speaker, from a manifest or from corrections", add_learn),
+        ("speakers", "list, export, import and forget speakers", add_speakers),
+        ("words", "list, export, import and forget learned words", add_words),
+        ("workspace", "settings, backups and the trash", add_upkeep),
         ("candidates", "turn an HTK SLF lattice into candidate columns", _candidates),
         ("evaluate", "measure accuracy and speed on a manifest", _evaluate),
         ("experiment", "repeat the papers' experiments", add_experiment),
@@ -50,16 +66,11 @@ def _transcribe(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace files that were there before this run")
     add_choice(parser, "--script", get_args(Script), "which characters to write")
     add_choice(parser, "--channels", get_args(Channels), "split gives each channel its own speaker")
-    add(
-        "--line-width",
-        type=positive,
-        default=LINE_WIDTH,
-        metavar="N",
-        help="characters in a subtitle line (default: %(default)s)",
-    )
+    add_line_width(parser)
     add("--candidates", action="store_true", help="show each character's candidates")
     add("--lattice", type=Path, metavar="DIR", help="write each utterance's lattice as HTK SLF")
     add_guidance(parser)
+    add_workspace(parser)
     add_recognition(parser)
 
 
@@ -74,6 +85,7 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
         parser, "--format", ("txt", "json"), "json also lists each recording's text and errors"
     )
     add_guidance(parser)
+    add_workspace(parser)
     add_recognition(parser)
 
 
@@ -95,6 +107,15 @@ def _train(parser: argparse.ArgumentParser) -> None:
         default=0.7,
         metavar="X",
         help="how much augmented speech to add, in copies of the corpus (default: %(default)s)",
+    )
+    add("--groups-only", action="store_true", help="fit only the accents' and genders' layers")
+    add(
+        "--held-out",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="MANIFEST",
+        help="other speakers; a layer that does not help them is left out",
     )
     add("--seed", type=count, default=0, metavar="N", help="(default: %(default)s)")
     add_model(parser, "--whisper", WHISPER)

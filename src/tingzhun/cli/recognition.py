@@ -1,6 +1,7 @@
 """What the commands that recognise speech share."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from typing import Any
 
 from tingzhun.domain.guidance import Guidance
@@ -8,22 +9,21 @@ from tingzhun.recognizer import Recognizer
 
 
 def load_recognizer(arguments: Namespace, **options: Any) -> Recognizer:
-    return Recognizer(
-        mode=arguments.mode,
-        whisper=arguments.whisper,
-        bert=arguments.bert,
-        phone_model=arguments.phone_model,
-        threads=arguments.threads,
-        **options,
-    )
+    names = "mode", "whisper", "bert", "phone_model", "threads"
+    return Recognizer(**{n: getattr(arguments, n) for n in names if n in arguments}, **options)
 
 
-def load_guidance(arguments: Namespace) -> Guidance | None:
-    if not (arguments.terms or arguments.domain or arguments.grammar):
-        return None
-    return Guidance.load(
-        term_files=arguments.terms,
-        domain=arguments.domain,
-        grammar=arguments.grammar,
-        term_weight=arguments.term_weight,
-    )
+def guidance_options(arguments: Namespace) -> dict[str, Any]:
+    names = "domain", "grammar", "term_weight", "topic", "accent", "gender"
+    return {"term_files": arguments.terms, **{name: getattr(arguments, name) for name in names}}
+
+
+def load_guidance(arguments: Namespace, recognizer: Callable[[], Recognizer]) -> Guidance:
+    """A workspace is read only if a speaker or a workspace is named."""
+    guidance = Guidance.load(**guidance_options(arguments))
+    if arguments.speaker is None and "workspace" not in arguments:
+        return guidance
+    from tingzhun.workspace.workspace import Workspace
+
+    with Workspace(getattr(arguments, "workspace", None), recognizer, create=False) as workspace:
+        return workspace.guidance(arguments.speaker, guidance)

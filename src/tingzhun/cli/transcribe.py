@@ -17,12 +17,10 @@ from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, OutputError
 from tingzhun.core.transcript import Utterance
-from tingzhun.formats.cues import make_cues
-from tingzhun.formats.json_output import write_json
 from tingzhun.formats.output_folder import OutputFolder
-from tingzhun.formats.plain_text import draw_columns, write_text
+from tingzhun.formats.plain_text import draw_columns
+from tingzhun.formats.rendering import render
 from tingzhun.formats.slf_writing import write_slf
-from tingzhun.formats.subtitles import write_srt, write_vtt
 from tingzhun.recognizer import Recognizer
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -46,11 +44,11 @@ class _Batch:
     def __init__(self, arguments: Namespace, *, several: bool) -> None:
         self._arguments = arguments
         self._several = several
-        self._guidance = load_guidance(arguments)
         self._results, self._lattices = (
             folder and OutputFolder(folder, overwrite=arguments.overwrite)
             for folder in (arguments.output_dir, arguments.lattice)
         )
+        self._guidance = load_guidance(arguments, lambda: self._recognizer)
 
     @cached_property
     def _recognizer(self) -> Recognizer:
@@ -103,13 +101,5 @@ class _Batch:
             bar.update(min(utterance.end, bar.total or utterance.end) - bar.n)
 
     def _render(self, utterances: Iterable[Utterance], path: Path) -> Iterator[str]:
-        match self._arguments.format:
-            case "json":
-                return write_json(
-                    utterances, str(path), ascii_only=not self._results and needs_ascii_json()
-                )
-            case "srt":
-                return write_srt(make_cues(utterances, self._arguments.line_width))
-            case "vtt":
-                return write_vtt(make_cues(utterances, self._arguments.line_width))
-        return write_text(utterances)
+        ascii_only, options = not self._results and needs_ascii_json(), self._arguments
+        return render(utterances, options.format, str(path), options.line_width, ascii_only)

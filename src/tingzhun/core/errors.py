@@ -21,6 +21,14 @@ class OutputError(TingzhunError):
     """A result cannot be written without losing something."""
 
 
+class WorkspaceError(TingzhunError):
+    """A workspace cannot be opened or written, or lacks what was asked of it."""
+
+
+class EditConflictError(WorkspaceError):
+    """Someone else edited the utterance since it was read."""
+
+
 class BadLineWarning(UserWarning):
     """A line of a term list or a pack could not be used; the rest was."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from tingzhun.core.units import Seconds
+from tingzhun.core.units import FRAME_SECONDS, Seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +33,7 @@ class Heard:
     start: Seconds
     speaker: str | None
     evidence: Evidence
+
+    @property
+    def end(self) -> Seconds:
+        return self.start + len(self.evidence.hidden) * FRAME_SECONDS

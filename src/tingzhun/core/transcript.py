@@ -25,6 +25,11 @@ class Column:
     def best(self) -> str:
         return self.candidates[0].text
 
+    @property
+    def moment(self) -> Seconds:
+        """A time that the same syllable has in any search. Early, since its end is less certain."""
+        return self.start + min(self.end - self.start, 0.2) * 0.4
+
 
 @dataclass(frozen=True, slots=True)
 class Word:

@@ -1,7 +1,13 @@
 """How much each kind of evidence counts. An arc's score is the weighted sum of these scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
+
+from tingzhun.core.voice import Voice
+
+_PHONE = "fit fit_near sound sound_near sound_in_doubt tone tone_in_doubt".split()
+_PROPOSER = "proposed proposed_near proposed_sound chosen chosen_colloquial".split()
+_COUNTS = "added added_in_doubt dropped dropped_in_doubt foreign overruled".split()
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,6 @@ class Weights:
     name_prior: float = 0  # its share of its list
     name_in_slot: float = 0  # neighbours that its kind has in the example questions
     name_on_topic: float = 0  # how much the utterance is worded like those questions
-    name_context: float = 0  # by the masked LM, with the name blanked whole
-    kind_context: float = 0  # likewise, for any name of its kind
     phrase: float = 0  # a run of words from the example questions or the grammar
     phrase_prior: float = 0
     phrase_length: float = 0
@@ -87,19 +91,31 @@ class Weights:
     rival_word: float = 0
     rival_word_count: float = 0
     rival_character: float = 0
-    rival_context: float = 0
-    rival_expected: float = 0
     rival_sureness: float = 0
+    # A name that the masked LM was asked about, blanked whole
+    asked: float = 0
+    asked_odds: float = 0  # of the names in its place, before asking
+    asked_length: float = 0
+    asked_prior: float = 0
+    name_context: float = 0  # how well its first and last characters fit
+    kind_context: float = 0  # likewise, for any name of its kind
+    rival_chain: float = 0  # log probability of the ordinary text, character by character
+    rival_fluent: float = 0  # how far that is above a fluent phrase's
+    rival_weakest: float = 0
     # Characters beside a name that changed the text, asked about again
     neighbour_context: float = 0
     neighbour_character: float = 0
     # Facts. Set, so that together they outweigh a tone or a spelling, but not a clear syllable
     true_claim: float = 4
     false_claim: float = -4
+    broken_pin: float = -80  # set: against what the operator has fixed
 
     # The others count as language scores.
-    ACOUSTIC: ClassVar[frozenset[str]] = frozenset(
-        "fit fit_near sound sound_near sound_in_doubt tone tone_in_doubt proposed proposed_near "
-        "proposed_sound chosen chosen_colloquial added added_in_doubt dropped dropped_in_doubt "
-        "foreign overruled".split()
-    )
+    ACOUSTIC: ClassVar[frozenset[str]] = frozenset(_PHONE + _PROPOSER + _COUNTS)
+
+    def trusting(self, voice: Voice | None) -> "Weights":
+        if voice is None:
+            return self
+        factors = dict.fromkeys(_PHONE, voice.phone_trust)
+        factors |= dict.fromkeys(_PROPOSER, voice.proposer_trust)
+        return replace(self, **{name: getattr(self, name) * x for name, x in factors.items()})

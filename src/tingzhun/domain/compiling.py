@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from tingzhun.core.errors import FormatError
 from tingzhun.core.terms import BELONG, Term
 from tingzhun.domain.library import Library, json_array
-from tingzhun.domain.library_building import build_library
+from tingzhun.domain.library_building import Role, build_library
 from tingzhun.domain.names import gather_names, tidy_terms
 from tingzhun.domain.pack import read_pack
 from tingzhun.domain.question_building import make_patterns, phrases_of
+from tingzhun.domain.wording import new_words, telling_phrases
 from tingzhun.formats.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.script import to_script
 
 
 def compile_terms(terms: Iterable[Term], problems: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
@@ -50,8 +52,24 @@ def compile_words(words: Iterable[str]) -> dict[str, NDArray[Any]]:
     return _index({}, phrases=_phrases(terms))
 
 
-def _phrases(terms: Iterable[Term]) -> Library:
-    return build_library(gather_names(terms, shorten=False).values(), [], phrases=True)
+def compile_topic(text: str) -> dict[str, NDArray[Any]]:
+    lexicon = Lexicon()
+    text = to_script(text, "simplified")
+    words = word_library(new_words(text, lexicon), lexicon)
+    return _index({}, names=words, wording=wording_library([text], lexicon))
+
+
+def word_library(words: Iterable[Term], lexicon: Lexicon) -> Library:
+    """For words that were learned, which are not shortened as the names of a list are."""
+    return build_library(gather_names(tidy_terms(words, lexicon, []), shorten=False).values(), [])
+
+
+def wording_library(texts: Iterable[str], lexicon: Lexicon) -> Library:
+    return _phrases(telling_phrases(texts, lexicon), "wording")
+
+
+def _phrases(terms: Iterable[Term], role: Role = "phrases") -> Library:
+    return build_library(gather_names(terms, shorten=False).values(), [], role)
 
 
 def _index(notes: dict[str, Any], **libraries: Library) -> dict[str, NDArray[Any]]:

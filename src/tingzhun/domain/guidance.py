@@ -6,7 +6,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -17,11 +17,13 @@ from numpy.typing import NDArray
 
 from tingzhun.core.errors import BadLineWarning
 from tingzhun.core.terms import Fact, Term
+from tingzhun.core.voice import Voice
 from tingzhun.domain.grammar import Grammar
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.library import Library
 from tingzhun.domain.pack import find_pack, pack_files
 from tingzhun.domain.questions import Pattern, Questions
+from tingzhun.formats.documents import read_document
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.text_files import read_bytes
 from tingzhun.runtime.cache import cached_folder, keep_newest
@@ -41,14 +43,26 @@ class Guidance:
     questions: Questions | None = None
     grammar: Grammar | None = None
     term_weight: float = 1
+    learned: tuple[Library, ...] = ()  # of words, from corrections or from a topic
+    wording: tuple[Library, ...] = ()  # of a topic's or a speaker's phrases
+    accent: str | None = None
+    gender: str | None = None
+    voice: Voice | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.term_weight < math.inf:
             raise ValueError(f"term_weight must be a number from 0 up, not {self.term_weight}")
 
     @property
-    def is_empty(self) -> bool:
-        return self.term_weight == 0 or not (self.libraries or self.grammar)
+    def has_terms(self) -> bool:
+        given = self.libraries or self.grammar or self.learned or self.wording
+        return bool(given) and self.term_weight > 0
+
+    def with_topic(self, text: str) -> Self:
+        """Add the new words and the wording of an agenda, slides or earlier minutes."""
+        index = _compiler("compile_topic", text)
+        learned, wording = _library(index, "names"), _library(index, "wording")
+        return replace(self, learned=(*self.learned, learned), wording=(*self.wording, wording))
 
     @classmethod
     def load(
@@ -59,6 +73,9 @@ class Guidance:
         domain: PathLike | None = None,
         grammar: PathLike | None = None,
         term_weight: float = 1,
+        topic: PathLike | None = None,
+        accent: str | None = None,
+        gender: str | None = None,
     ) -> Self:
         """Files are compiled once and cached. `terms` are compiled each time, and never stored."""
         if isinstance(terms, str) or isinstance(term_files, str | os.PathLike):
@@ -87,14 +104,17 @@ class Guidance:
             index = _cached([], partial(_compiler, "compile_words", words), json.dumps(words))
             phrases.append(_library(index, "phrases"))
         patterns = [Pattern(*each) for each in pack.get("patterns", ())]
-        return cls(
+        guidance = cls(
             libraries,
             tuple(phrases),
             Knowledge(Fact(*each) for each in pack["facts"]) if pack.get("facts") else None,
             Questions(patterns, pack["kinds"]) if patterns else None,
             automaton,
             term_weight,
+            accent=accent,
+            gender=gender,
         )
+        return guidance.with_topic(read_document(Path(topic))) if topic else guidance
 
 
 def _compiler(name: str, source: object) -> Arrays:

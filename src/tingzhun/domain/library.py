@@ -41,6 +41,8 @@ class Library:
         self.trie = FormTrie(*(self.arrays[name] for name in FormTrie._fields))
         summary = json.loads(self.arrays["summary"].tobytes())
         self.latin: dict[str, int] = summary["latin"]  # symbols, by `latin_key`
+        # Its phrases come from any text, and are no likelier in one utterance than in another.
+        self.is_wording: bool = summary["role"] == "wording"
         self.name_count: int = summary["names"]
         # For each kind, the shares of its names that begin, and that end, with each character.
         self.edges: dict[str, list[dict[str, float]]] = summary["edges"]

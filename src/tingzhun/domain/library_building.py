@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from typing import Literal
 
 import numpy as np
 
@@ -13,15 +14,16 @@ from tingzhun.domain.names import Name
 from tingzhun.language.trie import trie_arrays
 from tingzhun.phonetics.units import SOUND_COUNT
 
+Role = Literal["names", "phrases", "wording"]
+
 _WEIGHT_RANGE = 20  # either way from the median
 _LEAST_LIST = 400  # a list of three names does not mean that every third name spoken is one of them
 _MOST_EDGE_CHARACTERS = 400
 
 
-def build_library(
-    names: Collection[Name], problems: list[str], *, phrases: bool = False
-) -> Library:
+def build_library(names: Collection[Name], problems: list[str], role: Role = "names") -> Library:
     latin: dict[str, int] = {}
+    phrases = role != "names"
 
     def numbered(symbols: Iterable[Symbol]) -> tuple[int, ...]:
         return tuple(
@@ -50,7 +52,7 @@ def build_library(
             forms.append(json.dumps(form, ensure_ascii=False, separators=(",", ":")).encode())
     words.sort()
     trie = trie_arrays([symbols for _, symbols, _, _ in words])
-    summary = {"latin": latin, "names": len(names), "edges": _edges(() if phrases else names)}
+    summary = {"latin": latin, "names": len(names), "edges": _edges(names), "role": role}
     return Library(
         dict(
             zip(("symbols", "children", "words"), trie, strict=True),

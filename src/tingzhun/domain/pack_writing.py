@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError, OutputError
@@ -37,7 +37,7 @@ def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OutputError(f"{folder}: {error.strerror or error}") from error
-    write_table(folder / "terms.tsv", _TERM_COLUMNS, dict.fromkeys(map(_cells, terms)))
+    write_terms(folder / "terms.tsv", terms)
     facts = (Fact(term.text, *pair) for term in terms for pair in term.properties)
     write_table(folder / "facts.tsv", Fact._fields, dict.fromkeys(facts))
     write_whole(folder / "questions.txt", _QUESTIONS.encode())
@@ -70,6 +70,10 @@ def recorded(folder: Path) -> Iterator[tuple[str, ...]]:
         headers = {field: [field] for field in RECORDING_FIELDS}
         for row in read_table(folder / RECORDINGS, headers, RECORDING_FIELDS[:2]):
             yield tuple(row.cells.get(field, "") for field in RECORDING_FIELDS)
+
+
+def write_terms(path: Path, terms: Iterable[Term]) -> None:
+    write_table(path, _TERM_COLUMNS, dict.fromkeys(map(_cells, terms)))
 
 
 def _cells(term: Term) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from tingzhun.language.lexicon import Lexicon
@@ -14,7 +14,7 @@ SLOT = re.compile("[\ue000-\uf8ff]")
 _QUALIFIER = re.compile(f"{SLOT.pattern}的?(?={SLOT.pattern})")
 _MARK = re.compile("[，。？！、]")
 _LEAST_LIKENESS = 0.3
-_COMMON_WORD = -10.0  # log frequency
+_RARE_CHARACTER = -9.0  # log frequency as a word of its own
 
 Vector = dict[str, float]
 
@@ -55,7 +55,7 @@ class Questions:
         self._slots: dict[str, set[str]] = defaultdict(set)  # by type; "" if it may have none
         self._runs = {run for pattern in patterns for run in _runs(f"^{pattern.text}$", (1, 2, 3))}
         for index, (text, label) in enumerate(patterns):
-            self._slots[label].update(SLOT.findall(text) or [""])
+            self._slots[label].update(_asked_about(text))
             for gram, weight in self._vectors.of(text).items():
                 self._having[gram].append((index, weight))
 
@@ -78,7 +78,7 @@ class Questions:
         for gram, weight in self._vectors.of(pattern).items():
             for index, other in self._having.get(gram, ()):
                 likeness[index] += weight * other
-        slots = set(SLOT.findall(_QUALIFIER.sub("", pattern)) or [""])
+        slots = _asked_about(pattern)
         fitting = [index for index in likeness if slots <= self._slots[self.patterns[index].type]]
         best = max(fitting, key=likeness.__getitem__, default=None)
         if best is None or likeness[best] < _LEAST_LIKENESS:
@@ -86,16 +86,38 @@ class Questions:
         return self.patterns[best], min(likeness[best], 1)
 
     def _has_strange_name(self, pattern: str, lexicon: Lexicon) -> bool:
-        """An unlisted name may be what is asked about, so no listed one can stand in for it."""
-        for piece in SLOT.split(pattern):
-            words = [piece[span.start : span.stop] for span in lexicon.segment(list(piece))]
-            strange = [
-                word not in self._runs and (len(word) == 1 or frequency < _COMMON_WORD)
-                for word, frequency in zip(words, lexicon.log_frequencies(words), strict=True)
-            ]
-            if "11" in "".join(str(int(s)) * len(w) for w, s in zip(words, strange, strict=True)):
+        """An unlisted name may be what is asked about, so no listed one can stand in for it.
+
+        It shows as characters that make no words, or as new words just where a slot could be.
+        """
+        words = lexicon.segment(list(pattern))
+        new = (w for w in words if pattern[w.start : w.stop] not in self._runs or len(w) == 1)
+        is_new = dict.fromkeys(w for w in new if not self._is_familiar(pattern, w))
+        for are_new, run in groupby(words, is_new.__contains__):
+            own = list(run)
+            start, stop = own[0].start, own[-1].stop
+            if not are_new or stop - start < 2:
+                continue
+            rare = (
+                lexicon.log_frequencies([pattern[w.start : w.stop] for w in own]) < _RARE_CHARACTER
+            )
+            if sum(rare & [len(word) == 1 for word in own]) > 1:
+                return True
+            if self.context_fit(pattern[:start], self.kinds, pattern[stop:]) == 2:
                 return True
         return False
+
+    def _is_familiar(self, pattern: str, word: range) -> bool:
+        """For one character: it is a slot, or the examples have it beside the same neighbour."""
+        edged = f"^{pattern}$"
+        pairs = edged[word.start : word.start + 2], edged[word.start + 1 : word.start + 3]
+        is_known = SLOT.match(pattern[word.start]) or not self._runs.isdisjoint(pairs)
+        return len(word) == 1 and bool(is_known)
+
+
+def _asked_about(pattern: str) -> set[str]:
+    """Its slots, but for those that only qualify another. "" stands for none."""
+    return set(SLOT.findall(_QUALIFIER.sub("", pattern)) or [""])
 
 
 def _grams(pattern: str) -> set[str]:

@@ -14,6 +14,7 @@ from tingzhun.core.transcript import Transcript
 from tingzhun.domain.guidance import Guidance
 from tingzhun.evaluation.hearing import Hearing
 from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.reporting import Table
 from tingzhun.evaluation.term_counts import TermCounter
 from tingzhun.evaluation.vocabularies import distractors, padded
 from tingzhun.recognizer import Recognizer
@@ -21,8 +22,6 @@ from tingzhun.recognizer import Recognizer
 WEIGHTS = (0, 0.25, 0.5, 0.75, 1, 1.2, 1.4, 1.7, 2)
 SIZES = (10, 100, 500, 2000, 5000, 20_000, 100_000, 200_000)
 SWEEP_SIZE = 2000
-
-Table = list[dict[str, float | str]]
 
 
 def recognise(

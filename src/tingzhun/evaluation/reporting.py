@@ -4,17 +4,18 @@ import io
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from tingzhun.core.errors import TingzhunError
 from tingzhun.formats.output_folder import write_whole
 
-Rows = Sequence[Mapping[str, float | str]]
+Table = list[dict[str, float | str]]
 
 
-def markdown(rows: Rows) -> str:
+def markdown(rows: Table) -> str:
     """The first column names each row. Numbers in the others are shares."""
     cells = [
-        [f"{value:.1%}" if n and not isinstance(value, str) else str(value) for n, value in own]
+        [f"{value:.2%}" if n and not isinstance(value, str) else str(value) for n, value in own]
         for own in (enumerate(row.values()) for row in rows)
     ]
     lines = [list(rows[0]), ["---"] * len(rows[0]), *cells]
@@ -29,19 +30,24 @@ def check_plot(path: Path) -> None:
         raise TingzhunError(f"{path}: a plot is a .png, .svg or .pdf file")
 
 
-def plot(rows: Rows, series: Sequence[str], path: Path) -> None:
+def plot(rows: Table, series: Sequence[str], path: Path) -> None:
+    label = next(iter(rows[0]))
+    plot_curves({name: {r[label]: float(r[name]) for r in rows} for name in series}, label, path)
+
+
+def plot_curves(curves: Mapping[str, Mapping[Any, float]], label: str, path: Path) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.subplots()
-    label = next(iter(rows[0]))
-    steps = [row[label] for row in rows]
-    for name in series:
-        line = "" if isinstance(steps[0], str) else "-"
-        axes.plot(steps, [row[name] for row in rows], f"o{line}", label=name)
-    if not isinstance(steps[0], str) and float(steps[-1]) > 100 * float(steps[0]) > 0:
-        axes.set_xscale("log")
+    for name, points in curves.items():
+        steps = list(points)
+        axes.plot(
+            steps, list(points.values()), "o" if isinstance(steps[0], str) else "o-", label=name
+        )
+        if not isinstance(steps[0], str) and steps[-1] > 100 * steps[0] > 0:
+            axes.set_xscale("log")
     axes.set_xlabel(label)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)

@@ -5,8 +5,9 @@ import filecmp
 import itertools
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from tingzhun.core.errors import OutputError
 
@@ -55,19 +56,26 @@ def check_new(path: Path, *, overwrite: bool) -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    with writing_whole(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def writing_whole(path: Path) -> Iterator[BinaryIO]:
     """Replace a file, so that it is at every moment either all old or all new."""
     partial = _partial_in(path.parent)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
+        raise OutputError(f"{path}: {error.strerror}") from error
+    finally:
         with contextlib.suppress(OSError):
             partial.unlink()
-        raise OutputError(f"{path}: {error.strerror}") from error
 
 
 def _partial_in(folder: Path) -> Path:

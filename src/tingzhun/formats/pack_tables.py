@@ -1,5 +1,6 @@
 """A pack's facts and example questions."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -50,7 +51,8 @@ def read_facts(path: Path, problems: list[str]) -> Iterator[Fact]:
             if row.cells.get("kind"):
                 facts.append(Fact(fact.subject, IS_A, row.cells["kind"]))
         for subject, relation, value in dict.fromkeys(facts):
-            yield Fact(subject, _RELATIONS.get(relation.lower(), relation), value)
+            plain = unicodedata.normalize("NFKC", relation).lower().strip(".。")
+            yield Fact(subject, _RELATIONS.get(plain, relation), value)
 
 
 def read_examples(path: Path, problems: list[str]) -> Iterator[Example]:

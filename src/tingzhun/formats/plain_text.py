@@ -19,12 +19,12 @@ def write_text(utterances: Iterable[Utterance]) -> Iterator[str]:
         )
 
 
-def draw_columns(columns: Sequence[Column], width: int) -> str:
+def draw_columns(columns: Sequence[Column], width: int, *, numbered: bool = False) -> str:
     """Candidates one under another with their percentages, in blocks that fit a terminal."""
     blocks: list[list[list[str]]] = []
     room = 0
-    for column in columns:
-        cells = [
+    for number, column in enumerate(columns):
+        cells = [f"[{number}]"] * numbered + [
             f"{candidate.text or _NOTHING} {candidate.probability * 100:.0f}"
             for candidate in column.candidates
             if candidate.probability >= _LEAST_SHOWN

@@ -18,6 +18,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MOST_UNPACKED_BYTES = 300_000_000
 
 _SEPARATORS = "\t,;，；|"
+_MOST_CELL_LINES = 50
+_NOT_TEXT = re.compile(r"^```.*|[\x00\x1a]", re.MULTILINE)  # a Markdown fence; padding
 _HEADER_REACH = 20  # rows that are not empty
 # A spreadsheet would run such a cell, so it is written after an apostrophe, and read without.
 _FORMULA = re.compile("^(?='*[-=+@])")
@@ -49,7 +51,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     if path.suffix.lower() == ".xls":
         raise FormatError(f"{path}: save this older kind of workbook as .xlsx or .csv")
     if path.suffix.lower() != ".xlsx":
-        return [Sheet(str(path), re.split("\r\n|\r|\n", read_text(path)))]
+        return [Sheet(str(path), re.split("\r\n|\r|\n", _NOT_TEXT.sub("", read_text(path))))]
     from openpyxl import load_workbook
 
     file = open_archive(path)
@@ -125,12 +127,13 @@ def _fields(names: list[str], headers: Headers) -> dict[str, int]:
 def _rows(
     sheet: Sheet, header: int, separator: str, names: list[str], fields: dict[str, int]
 ) -> Iterator[Row]:
-    for number, line in enumerate(sheet.lines[header + 1 :], header + 2):
-        cells = split_cells(line, separator)
+    stop = header + 1
+    while (number := stop + 1) <= len(sheet.lines):
+        cells, stop = _row_at(sheet.lines, stop, separator, len(names))
         if not any(cells) or cells == names:
             continue
         fault = ""
-        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells):
+        if _is_open(cells):
             fault = "a quoted cell does not end on its line"
         elif any(cells[len(names) :]):
             fault = f"expected the columns {', '.join(names)}"
@@ -143,13 +146,37 @@ def _rows(
         yield Row(sheet.at(number), known, others, fault)
 
 
+def _row_at(lines: list[str], index: int, separator: str, width: int) -> tuple[list[str], int]:
+    """Its cells, and the index of the next row. A quoted cell may go on over lines, but not over
+    any that is a whole row itself.
+    """
+    cells = split_cells(lines[index], separator)
+    stops = range(index + 2, min(index + _MOST_CELL_LINES, len(lines)) + 1)
+    for stop in stops if _is_open(cells) else ():
+        joined = split_cells("、".join(lines[index:stop]), separator)
+        is_row = len(split_cells(lines[stop - 1], separator)) >= width
+        if not _is_open(joined) and len(joined) == width and not (is_row and len(cells) > 1):
+            return joined, stop
+        if is_row:
+            break
+    return cells, index + 1
+
+
+def _is_open(cells: list[str]) -> bool:
+    return any(cell.startswith('"') and cell.count('"') == 1 for cell in cells)
+
+
 def _cell_text(value: object) -> str:
     text = "" if value is None else re.sub(r"[\r\n\t]+", "、", str(value).strip())
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    write_whole(path, table_bytes(header, rows))
+
+
+def table_bytes(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
     """Tab-separated, with the byte order mark by which Excel knows UTF-8."""
     guarded = ([_FORMULA.sub("'", cell) for cell in row] for row in (header, *rows))
     lines = ("\t".join(map(_cell_text, row)) + "\n" for row in guarded)
-    write_whole(path, "".join(lines).encode("utf-8-sig"))
+    return "".join(lines).encode("utf-8-sig")

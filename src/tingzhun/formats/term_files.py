@@ -33,6 +33,7 @@ _HEADERS = {
         **PLACE_LEVELS,
     }.items()
 }
+_TOTALS = ("total", "合计", "总计")
 _IN_CELL = re.compile(r"\s*[|、;；,，]\s*")
 
 
@@ -60,11 +61,12 @@ def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]
         return
     regions = set()
     for row in rows:
-        try:
-            term, chain = _term_of(row)
-        except ValueError as error:
-            problems.append(f"{row.place}: {error}")
+        if row.fault or not row.cells.get("term"):
+            problems.append(f"{row.place}: {row.fault or 'the term is missing'}")
             continue
+        if row is rows[-1] and row.cells["term"].lower() in _TOTALS:
+            continue
+        term, chain = _term_of(row, problems)
         yield term
         for region, home in pairwise(chain):
             if (region, home) not in regions:
@@ -72,10 +74,13 @@ def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]
                 yield Term(region, REGION, places=(home,), origin=row.place)
 
 
-def _term_of(row: Row) -> tuple[Term, list[str]]:
+def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
     """Also gives the row's places from the smallest up, each of which belongs to the next."""
-    if row.fault or not row.cells.get("term"):
-        raise ValueError(row.fault or "the term is missing")
+    try:
+        weight = parse_weight(row.cells.get("weight") or "1")
+    except ValueError as error:
+        problems.append(f"{row.place}: {error}, so it counts as 1")
+        weight = 1
     lists = {
         field: tuple(filter(None, _IN_CELL.split(row.cells.get(field, "")))) for field in _HEADERS
     }
@@ -87,7 +92,7 @@ def _term_of(row: Row) -> tuple[Term, list[str]]:
         lists["reading"],
         lists["aliases"],
         lists["sounds_like"],
-        parse_weight(row.cells.get("weight") or "1"),
+        weight,
         places=levels[0] if levels else (),
         unless=lists["unless"],
         properties=tuple(pair for pair in row.others.items() if pair[0]),

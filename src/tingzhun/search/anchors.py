@@ -28,6 +28,11 @@ class Anchor:
     end: int
     foreign: bool  # it has no Mandarin reading, so the phone model cannot judge it
     repeated: bool  # the same token stands next to it
+    token: int  # its place in the proposal, which the syllables of a number share
+
+    def moved(self, frames: int) -> "Anchor":
+        start, nucleus, end = self.start + frames, self.nucleus + frames, self.end + frames
+        return replace(self, start=start, nucleus=nucleus, end=end)
 
 
 def place_proposal(
@@ -61,7 +66,9 @@ def place_proposal(
             anchors[-1] = replace(anchors[-1], end=placed.start)
         frames = placed.start, placed.nucleus, placed.end
         repeated = token.text in neighbours
-        anchors.append(Anchor(token.text, probabilities, token.mark, *frames, foreign, repeated))
+        anchors.append(
+            Anchor(token.text, probabilities, token.mark, *frames, foreign, repeated, placed.token)
+        )
     return anchors
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.lattice import Lattice
-from tingzhun.core.transcript import GrammarMatch, Mention, Understanding
+from tingzhun.core.transcript import Column, GrammarMatch, Mention, Understanding
 from tingzhun.core.units import Ints, Seconds
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
@@ -21,6 +21,7 @@ from tingzhun.search.mentions import find_mentions, gather_rivals, spelled, with
 from tingzhun.search.neighbours import neighbour_scores
 from tingzhun.search.ordinary import Reading, rival_scores
 from tingzhun.search.parsing import Parse, parse
+from tingzhun.search.pins import broken_pins
 from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored import ScoredLattice, Scores, joined, select_arcs
 from tingzhun.search.spotting import Spot
@@ -67,6 +68,7 @@ class GuidedSearch:
             self._reading.between(*self._times[[s.source, s.target]]) for s in self._spots
         ]
         self.scored = ordinary
+        self._pins: Sequence[Column] = ()
         self._arc_spots: Ints = np.full(len(ordinary.lattice.sources), -1, np.int32)
 
     def add_terms(self, syllables: Syllables, start: Seconds, weights: Weights) -> None:
@@ -74,9 +76,7 @@ class GuidedSearch:
             return
         arcs = term_arcs(spots, syllables, start).weighed(weights)
         starts, ends = self._times[arcs.lattice.sources], self._times[arcs.lattice.targets]
-        own = term_scores(
-            spots, arcs, syllables, self._reading, self._guidance.questions, self._lexicon
-        )
+        own = term_scores(spots, arcs, syllables, self._reading, self._guidance, self._lexicon)
         rival = rival_scores(self._ordinary, weights, starts, ends)
         # The proposer's Latin words are taken on trust, and a list only says how to spell them.
         latin = np.array(list(map(is_only_latin, spots)))
@@ -109,13 +109,22 @@ class GuidedSearch:
         if links := find_links(names, self._stretches, self._reading, self._guidance.knowledge):
             self.scored, self._arc_spots = link(self.scored, self._arc_spots, self._spots, links)
 
+    def pin(self, pins: Sequence[Column]) -> None:
+        if pins:
+            self._pins, broken = pins, broken_pins(self.scored.lattice, pins)
+            self.scored = replace(self.scored, scores={**self.scored.scores, "broken_pin": broken})
+
     def ask_about_neighbours(self, masked_lm: MaskedLM, weights: Weights) -> None:
         lattice, reading = self.scored.weighed(weights).lattice, self._reading
         changes = [
-            rival
+            (rival.start, rival.end)
             for rival in gather_rivals(lattice, self._arc_spots, self._spots, self._times)
             if rival.probability > 0.5 and spelled(rival, reading) is None
         ]
+        for pin in self._pins:
+            stretch = reading.between(pin.start, pin.end)
+            if "".join(reading.tokens[stretch.start : stretch.stop]) != pin.best:
+                changes.append((pin.start, pin.end))
         if changes:
             scores = neighbour_scores(lattice, changes, self._marks, masked_lm, self._lexicon)
             self.scored = self.scored.with_token_scores(scores)

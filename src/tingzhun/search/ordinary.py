@@ -26,8 +26,7 @@ class Reading:
         self.columns = [columns[index] for index in self.indices]
         self.tokens = [column.best for column in self.columns]
         self.marks = [following.get(index, "") for index in self.indices]
-        # Early in the syllable, as its end is less certain than its start.
-        self._times = [c.start + min(c.end - c.start, 0.2) * 0.4 for c in self.columns]
+        self._times = [column.moment for column in self.columns]
         self._marked = "".join(map(str.__add__, self.tokens, self.marks))
         lengths = (len(token + mark) for token, mark in zip(self.tokens, self.marks, strict=True))
         self._offsets = list(accumulate(lengths, initial=0))

@@ -16,8 +16,10 @@ from tingzhun.search.forward_backward import arc_posteriors
 from tingzhun.search.spotting import Spot
 
 # How much worse than free speech a sentence of the grammar may sound, in all and for each token.
-_ALLOWANCE, _ALLOWANCE_PER_TOKEN = 8.0, 0.4
+_ALLOWANCE, _ALLOWANCE_PER_TOKEN = 6.5, 0.3
 _LANGUAGE_SHARE = 0.1  # only to part homophones
+# In free speech. A slot has so many names that one is near almost any unlisted name.
+_LEAST_TO_FILL = 0.02
 _BEAM = 64
 
 _Place = tuple[State, tuple[str, ...]]  # a state, and the rest of the word that leads to it
@@ -55,6 +57,8 @@ def parse(
     texts = [text.lower() for text in lattice.token_texts.tolist()]
     words = [tuple(texts[t] for t in tokens if t >= 0) for tokens in lattice.arc_tokens.tolist()]
     names = {spot.form.text: tuple(spot.form.entities) for spot in spots if spot.form.entities}
+    posteriors = arc_posteriors(lattice)
+    may_fill = np.bincount(arc_spots + 1, posteriors, len(spots) + 1)[1:] >= _LEAST_TO_FILL
     reached: list[dict[tuple[_Place, tuple[Named, ...]], Parse]] = [{} for _ in lattice.times]
     reached[0] = {((state, ()), ()): Parse(rule=rule) for rule, state in grammar.starts.items()}
     for node, own in enumerate(reached[:-1]):
@@ -62,7 +66,7 @@ def parse(
             for arc in range(leaving[node], leaving[node + 1]):
                 spot, ahead = int(arc_spots[arc]), reached[lattice.targets[arc]]
                 ways = list(_by_words(grammar, place, words[arc]))
-                if spot >= 0 and spots[spot].form.entities:
+                if spot >= 0 and spots[spot].form.entities and may_fill[spot]:
                     ways += _by_slots(grammar, place, spots[spot].form)
                 for way in ways:
                     longer = Parse(
@@ -86,7 +90,7 @@ def parse(
     best = max(whole, key=lambda each: each.score, default=None)
     if best is None or not (length := sum(len(words[arc]) for arc in best.arcs)):
         return None
-    loss = arc_posteriors(lattice) @ lattice.acoustic - lattice.acoustic[list(best.arcs)].sum()
+    loss = posteriors @ lattice.acoustic - lattice.acoustic[list(best.arcs)].sum()
     return best if loss <= _ALLOWANCE + _ALLOWANCE_PER_TOKEN * length else None
 
 

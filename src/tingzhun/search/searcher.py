@@ -1,12 +1,18 @@
 """The cheap half of recognition, which can be repeated: from evidence to candidate columns."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache
+from itertools import groupby
 from pathlib import Path
+
+import numpy as np
 
 from tingzhun.acoustic.phone_model import PhoneModel
 from tingzhun.core.evidence import Evidence
+from tingzhun.core.transcript import Column
 from tingzhun.core.units import Seconds
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
@@ -28,7 +34,11 @@ from tingzhun.search.syllables import Syllables
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 TERM_WEIGHTS_FILE = WEIGHTS_FILE.with_name("term_weights.json")
 
+_LEAST_MEAN_MATCH = -2.5
 _LEAST_TO_RESCORE = 1e-8  # low, because the masked LM can lift an arc a long way
+
+# The last step of a search, which is quick. It takes the columns that an operator has fixed.
+Finish = Callable[[Sequence[Column]], Found]
 
 
 class Searcher:
@@ -40,26 +50,52 @@ class Searcher:
         terms = json.loads(TERM_WEIGHTS_FILE.read_bytes())
         self.weights = {m: [Weights(**stage, **terms[m]) for stage in saved[m]] for m in saved}
 
-    def search(
-        self, evidence: Evidence, start: Seconds, guidances: Sequence[Guidance | None]
-    ) -> Iterator[Found]:
-        """A result for each guidance. They share the costly steps, which no guidance changes."""
-        first, second, last = self.weights["fast" if evidence.proposal is None else "accurate"]
-        search = Search(self, evidence, start)
-        guidances = [None if each is None or each.is_empty else each for each in guidances]
-        spots = [search.spot(each) if each else [] for each in guidances]
-        search.ask_about_words(first)
-        search.ask_about_characters(second)
-        for guidance, own in zip(guidances, spots, strict=True):
-            if guidance is None:
-                yield search.finish(last)
-                continue
-            weights = replace(last, term_match=last.term_match * guidance.term_weight)
-            guided = search.guided(guidance, own, weights)
+    def weights_for(self, evidence: Evidence) -> list[Weights]:
+        """For each stage."""
+        return self.weights["fast" if evidence.proposal is None else "accurate"]
+
+    def may_hold(self, evidence: Evidence, guidance: Guidance) -> bool:
+        """Whether any of the terms sounds close enough to be worth a search."""
+        phones = self.phone_model.posteriors(evidence.hidden)
+        anchors = place_proposal(evidence.proposal or (), phones, self.lexicon)
+        spots = spot_terms(Syllables(phones, anchors, self.lexicon, None), guidance)
+        return any(np.mean(spot.matches) > _LEAST_MEAN_MATCH for spot in spots)
+
+    def prepare(
+        self, evidence: Evidence, start: Seconds, guidances: Sequence[Guidance]
+    ) -> Iterator[Finish]:
+        """All but the last step, for each guidance. Those for one voice share the costly steps."""
+        for _, group in groupby(guidances, lambda each: (each.accent, each.gender, each.voice)):
+            own = list(group)
+            first, second, last = (w.trusting(own[0].voice) for w in self.weights_for(evidence))
+            search = Search(self, evidence, start, own[0])
+            spots = [search.spot(each) if each.has_terms else [] for each in own]
+            search.ask_about_words(first)
+            search.ask_about_characters(second)
+            for guidance, spotted in zip(own, spots, strict=True):
+                yield self._guided(search, guidance, spotted, last)
+
+    def _guided(
+        self, search: "Search", guidance: Guidance, spots: list[Spot], weights: Weights
+    ) -> Finish:
+        weights = replace(weights, term_match=weights.term_match * guidance.term_weight)
+
+        @cache
+        def unpinned() -> GuidedSearch:
+            guided = search.guided(guidance if guidance.has_terms else Guidance(), spots, weights)
             guided.ask_about_names(self.masked_lm, weights)
             guided.apply_facts(weights)
+            return guided
+
+        def finish(pins: Sequence[Column]) -> Found:
+            if not (pins or guidance.has_terms):
+                return search.finish(weights)
+            guided = copy(unpinned())
+            guided.pin(pins)
             guided.ask_about_neighbours(self.masked_lm, weights)
-            yield guided.finish(weights)
+            return guided.finish(weights)
+
+        return finish
 
 
 class Search:
@@ -67,11 +103,15 @@ class Search:
     apart from the others so that its weights can be fitted.
     """
 
-    def __init__(self, searcher: Searcher, evidence: Evidence, start: Seconds) -> None:
+    def __init__(
+        self, searcher: Searcher, evidence: Evidence, start: Seconds, guidance: Guidance
+    ) -> None:
         self._lexicon, self._masked_lm, self._start = searcher.lexicon, searcher.masked_lm, start
-        phones = searcher.phone_model.posteriors(evidence.hidden)
+        layer = searcher.phone_model.group_layer(guidance.accent, guidance.gender)
+        layer += guidance.voice.layer if guidance.voice else 0
+        phones = searcher.phone_model.posteriors(evidence.hidden, layer)
         anchors = place_proposal(evidence.proposal or (), phones, self._lexicon)
-        self._syllables = Syllables(phones, anchors, self._lexicon)
+        self._syllables = Syllables(phones, anchors, self._lexicon, guidance.voice)
         self.scored: ScoredLattice = build_lattice(self._syllables, self._lexicon, start)
         self._marks = proposed_marks(anchors, start)
         self._spots: list[Spot] = []

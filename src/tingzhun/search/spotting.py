@@ -37,13 +37,17 @@ class Spot(NamedTuple):
     matches: list[float]
     promise: float
 
+    @property
+    def is_weighed_as_name(self) -> bool:
+        return bool(self.form.entities) or self.library.is_wording
+
 
 def spot_terms(syllables: Syllables, guidance: Guidance) -> list[Spot]:
     """The best path for each text between each two nodes, at most a few for each node."""
     table = match_sounds(syllables)
     most = _SPOTS_PER_NODE * len(syllables.spans.boundaries)
     spots: list[Spot] = []
-    for libraries in (guidance.libraries, guidance.phrases):
+    for libraries in (guidance.libraries, guidance.learned, guidance.wording, guidance.phrases):
         found = [
             spot
             for library in libraries

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tingzhun.acoustic.posteriors import Posteriors
 from tingzhun.core.units import Floats, Ints
+from tingzhun.core.voice import Voice
 from tingzhun.language.lexicon import PARTICLES, Lexicon
 from tingzhun.phonetics.units import SOUND_COUNT
 from tingzhun.search.anchors import Anchor
@@ -30,7 +31,9 @@ class Said(NamedTuple):
 
 
 class Syllables:
-    def __init__(self, phones: Posteriors, anchors: Sequence[Anchor], lexicon: Lexicon) -> None:
+    def __init__(
+        self, phones: Posteriors, anchors: Sequence[Anchor], lexicon: Lexicon, voice: Voice | None
+    ) -> None:
         self.anchors = anchors
         self.spans = spans = find_spans(phones, anchors, lexicon.real_sounds)
         starts, stops = spans.boundaries[spans.sources], spans.boundaries[spans.targets]
@@ -43,6 +46,12 @@ class Syllables:
             for readings, probabilities in (self.opinions[anchor.start] for anchor in own):
                 usual = probabilities * np.exp(lexicon.log_shares[readings]) / len(own)
                 np.add.at(row, lexicon.sounds[readings], usual)
+        if voice:
+            written = self.proposed_sounds.reshape(-1, len(voice.initials), len(voice.finals))
+            said = np.einsum(
+                "sif,ij->sjf", np.einsum("sif,fg->sig", written, voice.finals), voice.initials
+            )
+            self.proposed_sounds = np.maximum(written, said).reshape(-1, SOUND_COUNT)
         clarity = np.exp(spans.fits)
         self._doubt = (clarity * (1 - spans.sounds.max(axis=1))).sum() / (clarity.sum() + 1e-9)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tingzhun.core.units import Floats, Seconds
-from tingzhun.domain.questions import Questions
+from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.search.building import Arcs, on_nodes
 from tingzhun.search.matching import Latin
@@ -62,13 +62,13 @@ def term_scores(
     arcs: ScoredLattice,
     syllables: Syllables,
     reading: Reading,
-    questions: Questions | None,
+    guidance: Guidance,
     lexicon: Lexicon,
 ) -> Scores:
     """`Weights` says what each score is."""
     lattice, rows = arcs.lattice, []
     frequencies = lexicon.log_frequencies([spot.form.text for spot in spots])
-    clarity = _clarity(syllables)
+    clarity, questions = _clarity(syllables), guidance.questions
     topic = math.log(questions.topic_fit(reading.tokens) + 0.05) + 1 if questions else 0
     for spot, frequency in zip(spots, frequencies.tolist(), strict=True):
         form, stretch = spot.form, reading.between(*lattice.times[[spot.source, spot.target]])
@@ -76,7 +76,7 @@ def term_scores(
         offered = {c.text: c.probability for column in columns for c in column.candidates[::-1]}
         length = sum(_LATIN_SYLLABLES if isinstance(edge, Latin) else 1 for edge in spot.path)
         before, after = reading.around(stretch)
-        is_name = bool(form.entities)
+        is_name = spot.is_weighed_as_name
         denials = [
             (clarity[edge] * (1 - syllables.spans.sounds[edge, symbol]), -match)
             for edge, symbol, match in zip(spot.path, spot.symbols, spot.matches, strict=True)
@@ -105,7 +105,7 @@ def term_scores(
                 "name_prior": spot.prior * is_name,
                 "name_in_slot": questions.context_fit(before, form.kinds, after)
                                 if questions and is_name else 0,
-                "name_on_topic": topic * is_name,
+                "name_on_topic": topic * (spot.library in guidance.libraries),
                 "phrase_on_topic": topic * (not is_name),
                 "phrase": not is_name,
                 "phrase_prior": spot.prior * (not is_name),

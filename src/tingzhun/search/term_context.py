@@ -12,12 +12,20 @@ from tingzhun.language.masked_lm import BLANK, Blend, MaskedLM
 from tingzhun.search.ordinary import Reading
 from tingzhun.search.scored import Scores
 from tingzhun.search.spotting import Spot
+from tingzhun.search.term_arcs import is_only_latin
 
-_WINDOW = 12  # characters on either side
-_LEAST_POSTERIOR = 2e-3
-_SURE = 0.999
-_MOST_QUESTIONS = 6
+_WINDOW = 10  # characters on either side
+_LEAST_POSTERIOR = 0.01
+_MOST_QUESTIONS = 5
 _MOST_SURPRISE = 6.0
+_MOST_LINKS = 5  # of a rival's characters
+_LEAST_LINK = -12.0
+_FLUENT_LINK = -3.0
+
+CONTEXT_SCORES = (
+    "asked asked_odds asked_length asked_prior name_context kind_context rival_chain rival_fluent "
+    "rival_weakest"
+).split()
 
 
 def context_scores(
@@ -28,42 +36,48 @@ def context_scores(
     masked_lm: MaskedLM,
     lexicon: Lexicon,
 ) -> Scores:
-    """Only names that contest the ordinary text are asked about. The others score 0."""
+    """Only likely names that contest the ordinary text are asked about. The others score 0."""
     contests = defaultdict(list)
     for index, (spot, stretch) in enumerate(zip(spots, stretches, strict=True)):
-        if spot.form.entities and spot.form.tokens != reading.tokens[stretch.start : stretch.stop]:
-            contests[stretch, len(spot.form.tokens)].append(index)
-    open_ones = [
-        (stretch, length, members)
-        for (stretch, length), members in contests.items()
-        if _LEAST_POSTERIOR < posteriors[members].max() < _SURE
+        rival = reading.tokens[stretch.start : stretch.stop]
+        if spot.is_weighed_as_name and spot.form.tokens != rival and not is_only_latin(spot):
+            contests[stretch].append(index)
+    shares = {stretch: min(posteriors[own].sum(), 1) for stretch, own in contests.items()}
+    scores = np.zeros((len(CONTEXT_SCORES), len(spots)))
+    for stretch in sorted(shares, key=lambda each: -shares[each])[:_MOST_QUESTIONS]:
+        if shares[stretch] < _LEAST_POSTERIOR:
+            break
+        blanked, links = _ask(stretch, reading, masked_lm)
+        odds = np.log((shares[stretch] + 1e-4) / (1 - shares[stretch] + 1e-4))
+        fluency = links.sum(), max((links - _FLUENT_LINK).sum(), 0), links.min(initial=0)
+        gains: dict[int, float] = {}
+        for index in contests[stretch]:
+            form, prior = spots[index].form, spots[index].prior
+            kind = spots[index].library.edges[form.kinds[0]]
+            if id(kind) not in gains:
+                gains[id(kind)] = _gain(blanked, kind, masked_lm, lexicon)
+            own = _gain(blanked, [{form.tokens[0]: 1}, {form.tokens[-1]: 1}], masked_lm, lexicon)
+            scores[:, index] = 1, odds, len(links), prior, own, gains[id(kind)], *fluency
+    return dict(zip(CONTEXT_SCORES, scores, strict=True))
+
+
+def _ask(stretch: range, reading: Reading, masked_lm: MaskedLM) -> tuple[Floats, Floats]:
+    """Predictions for the two ends of the blank, and the log probability of each of the rival's
+    characters given those before it. Together these tell a fluent phrase from a misspelled name.
+    """
+    before, after = reading.around(stretch)
+    rival = reading.tokens[stretch.start : stretch.stop]
+    left, middle = before[-_WINDOW:], rival or [*BLANK, *BLANK]
+    sentence: list[Blend] = [{token: 1} for token in (*left, *middle, *after[:_WINDOW])]
+    stop = len(left) + len(middle)
+    passes = [range(len(left) + n, stop) for n in range(max(min(len(rival), _MOST_LINKS), 1))]
+    answers = masked_lm.predict(sentence, passes)
+    numbers = masked_lm.numbers(rival)
+    links = [
+        _LEAST_LINK if number == masked_lm.unknown else max(rows[0, number], _LEAST_LINK)
+        for rows, number in zip(answers, numbers, strict=False)
     ]
-    open_ones.sort(key=lambda contest: -posteriors[contest[2]].max())
-    scores = np.zeros((4, len(spots)))
-    for stretch, length, members in open_ones[:_MOST_QUESTIONS]:
-        before, after = reading.around(stretch)
-        left: list[Blend] = [{character: 1} for character in before[-_WINDOW:]]
-        sentence = [*left, *[BLANK] * length, *({character: 1} for character in after[:_WINDOW])]
-        [predictions] = masked_lm.predict(sentence, [[len(left), len(left) + length - 1]])
-        rivals = reading.tokens[stretch.start : stretch.stop]
-        for index in members:
-            form = spots[index].form
-            own, rival = ([{t[0]: 1.0}, {t[-1]: 1.0}] for t in (form.tokens, rivals or form.tokens))
-            scores[3, index] = _likelihood(predictions, rivals, masked_lm)
-            scores[:3, index] = [
-                _gain(predictions, edges, masked_lm, lexicon)
-                for edges in (own, spots[index].library.edges[form.kinds[0]], rival)
-            ]
-    names = "name_context", "kind_context", "rival_context", "rival_expected"
-    return dict(zip(names, scores, strict=True))
-
-
-def _likelihood(predictions: Floats, tokens: Sequence[str], masked_lm: MaskedLM) -> float:
-    """How far the context alone foretells the first and last tokens: 0 unless it nearly does."""
-    if not tokens:
-        return 0
-    numbers = masked_lm.numbers([tokens[0], tokens[-1]])
-    return float((predictions[[0, 1], numbers] + _MOST_SURPRISE).clip(min=0).sum())
+    return answers[0][[0, -1]], np.array(links, np.float32)
 
 
 def _gain(

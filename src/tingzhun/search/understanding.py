@@ -11,7 +11,7 @@ from tingzhun.language.lexicon import Lexicon
 from tingzhun.search.mentions import Rival
 from tingzhun.search.ordinary import Reading
 
-_LEAST_SLOT_CONFIDENCE = 0.6
+_LEAST_SLOT_CONFIDENCE = 0.8
 _MOST_CHOICES = 16
 
 Mentioned = Sequence[tuple[Mention, Rival, range]]

@@ -1,0 +1,185 @@
+"""Learning from corrections, with a simulated operator.
+
+    python benchmarks/learning.py speakers ADAPT.tsv [--others MANIFEST...] [--plot FILE]
+    python benchmarks/learning.py names PAIRS.tsv
+    python benchmarks/learning.py speed ADAPT.tsv
+
+PAIRS.tsv has each name in two sentences in a row; benchmarks/questions.py writes one.
+"""
+
+import argparse
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from harm import print_harm
+from rapidfuzz.distance import Levenshtein
+from tables import judged, print_table
+
+from tingzhun import Guidance, Recognizer, Term
+from tingzhun.domain.compiling import word_library
+from tingzhun.evaluation.domain_experiments import recognise
+from tingzhun.evaluation.hearing import Hearing, hear
+from tingzhun.evaluation.learning_experiments import (
+    Session,
+    adaptation_table,
+    as_one_recording,
+    learning_curves,
+    run_sessions,
+)
+from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.operator import Operator, keys_to_retype
+from tingzhun.evaluation.reporting import markdown, plot_curves
+from tingzhun.formats.manifest import read_manifest
+
+NAME_FREQUENCY = -13.0  # a learned word that is rarer than this in the lexicon counts as a name
+HOUR = 3600
+
+
+def share(title: str, part: int, whole: int, least: float = 0, most: float = 1) -> list[str]:
+    value = part / max(whole, 1)
+    return [title, judged(f"{value:.1%}", least <= value <= most), f"{part} of {whole}"]
+
+
+def changes(session: Session) -> list[bool]:
+    """For each character that spreading changed, whether the reference has it there."""
+    outcomes = []
+    for draft, reference in zip(session.reached, session.references, strict=True):
+        cells = [cell for cell in draft.cells if cell.column.best]
+        tokens = [normalise(cell.column.best) for cell in cells]
+        blocks = Levenshtein.opcodes(tokens, list(normalise(reference))).as_matching_blocks()
+        right = {block.a + n for block in blocks for n in range(block.size)}
+        outcomes += [n in right for n, cell in enumerate(cells) if cell.state == "changed"]
+    return outcomes
+
+
+def next_times(session: Session, recognizer: Recognizer) -> list[bool]:
+    """For each corrected name, whether it was right in the next sentence that held it."""
+    later = [transcript.text for transcript in session.results["both"]]
+    texts = [*(draft.text for draft in session.reached), *later]
+    references = [*session.references, *(hearing.entry.text for hearing in session.scored)]
+    outcomes = {}
+    for number, (reference, text) in enumerate(zip(references, texts, strict=True)):
+        known = session.words[min(number, len(session.words) - 1)]
+        words = [word for word in known if word in normalise(reference)]
+        frequencies = recognizer.searcher.lexicon.log_frequencies(words)
+        for word, frequency in zip(words, frequencies, strict=True):
+            if frequency < NAME_FREQUENCY and reference not in references[:number]:
+                outcomes.setdefault(word, word in normalise(text))
+    return list(outcomes.values())
+
+
+def speakers(
+    recognizer: Recognizer, hearings, others: Sequence[Hearing], plot: Path | None
+) -> None:
+    sessions = list(run_sessions(recognizer, hearings))
+    table = adaptation_table(sessions)
+    print(markdown(table))
+    removed = np.mean([row["removed: both"] for row in table])
+    names = [right for session in sessions for right in next_times(session, recognizer)]
+    spread = [right for session in sessions for right in changes(session)]
+    retyping = sum(
+        keys_to_retype(draft.columns, reference)
+        for session in sessions
+        for draft, reference in zip(session.first, session.references, strict=True)
+    )
+    rows = [
+        ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.15), ""],
+        share("Corrected names right the next time", sum(names), len(names), 0.95),
+        share("Spread characters that are right", sum(spread), len(spread), 0.98),
+        share("Keys, against retyping", sum(s.operator.keys for s in sessions), retyping, most=0.5),
+    ]
+    print_table(["", "", "Count"], rows)
+    if plot:
+        plot_curves(learning_curves(sessions), "utterances corrected", plot)
+    if others:
+        afterwards(recognizer, sessions, others)
+
+
+def afterwards(recognizer: Recognizer, sessions: Sequence[Session], others) -> None:
+    """Other speakers get a workspace's words, but no voice. Here they get every session's."""
+    words = [Term(word) for session in sessions for word in sorted(session.words[-1])]
+    learned = Guidance(learned=(word_library(words, recognizer.searcher.lexicon),))
+    references = [hearing.entry.text for hearing in others]
+    found = recognise(recognizer, others, [None, learned])
+    print_harm(
+        f"{len(words)} learned words", references, *([t.text for t in own] for own in found), 0
+    )
+
+
+def names(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
+    """Each first sentence is corrected. Its second counts if the name needed that."""
+    outcomes = []
+    with as_one_recording(recognizer, hearings, None) as (workspace, drafts):
+        pairs = zip(drafts[::2], drafts[1::2], hearings[::2], strict=True)
+        for (first, reference), (second, _), hearing in pairs:
+            [name], draft = hearing.entry.terms, workspace.utterance(first.id)
+            workspace.edit.confirm(Operator().correct(workspace.edit, draft, reference))
+            workspace.background.wait()
+            if name not in draft.text:
+                learned = name in {word.text for word in workspace.words.all()}
+                outcomes.append(
+                    (learned, name in second.text, name in workspace.utterance(second.id).text)
+                )
+    learned, before, after = np.sum(outcomes, axis=0).tolist()
+    rows = [
+        share("Names learned exactly", learned, len(outcomes)),
+        share("Right the next time, with no learning", before, len(outcomes)),
+        share("Right the next time", after, len(outcomes), 0.95),
+    ]
+    print_table(["", "", "Count"], rows)
+
+
+def speed(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
+    """An hour of speech, of which the first 139 utterances are corrected and adapted on."""
+    count = int(np.searchsorted(np.cumsum([hearing.duration for hearing in hearings]), HOUR)) + 1
+    operator, spreading = Operator(), []
+    with as_one_recording(recognizer, hearings[:count], "speaker") as (workspace, drafts):
+        for first, reference in drafts[:139]:
+            known = len(workspace.words.all())
+            draft = operator.correct(workspace.edit, workspace.utterance(first.id), reference)
+            started = time.perf_counter()
+            workspace.edit.confirm(draft)
+            workspace.background.wait()
+            if added := len(workspace.words.all()) - known:
+                spreading.append((time.perf_counter() - started) / added)
+        started = time.perf_counter()
+        workspace.speakers.learn("speaker")
+        adapting = [time.perf_counter() - started]
+    rows = [
+        [
+            title,
+            str(len(own)),
+            *(judged(f"{x:.3f} s", x < most) for x in np.percentile(own, [50, 95])),
+        ]
+        for title, own, most in (
+            ("A pick, stored and searched again", operator.pick_seconds, 0.1),
+            ("A new word, applied to an hour", spreading, 5),
+            ("Adapting on 139 utterances", adapting, 10),
+        )
+    ]
+    print_table(["", "Count", "Median", "95th percentile"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("what", choices=("speakers", "names", "speed"))
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("--others", nargs="+", type=Path, default=[])
+    parser.add_argument("--plot", type=Path)
+    parser.add_argument("--threads", type=int, default=0)
+    arguments = parser.parse_args()
+    recognizer = Recognizer(threads=arguments.threads)
+    hearings, others = (
+        [hear(recognizer, entry) for path in paths for entry in read_manifest(path)]
+        for paths in ([arguments.manifest], arguments.others)
+    )
+    if arguments.what == "speakers":
+        speakers(recognizer, hearings, others, arguments.plot)
+    else:
+        (names if arguments.what == "names" else speed)(recognizer, hearings)
+
+
+if __name__ == "__main__":
+    main()

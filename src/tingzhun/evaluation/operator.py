@@ -1,0 +1,95 @@
+"""A simulated operator, who corrects to the reference and counts the keys that it takes."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pypinyin import lazy_pinyin
+from rapidfuzz.distance import Levenshtein
+
+from tingzhun.core.transcript import Column, join_text
+from tingzhun.evaluation.normalising import normalise
+from tingzhun.language.script import to_script
+from tingzhun.language.spoken_form import number_readings
+from tingzhun.language.tokens import split_marked
+from tingzhun.workspace.drafts import Draft, units
+from tingzhun.workspace.editor import Editor
+
+_DOUBTFUL = 0.9
+_MOST_STEPS = 200
+
+
+@dataclass
+class Operator:
+    """Arrows move by a character, and one key jumps to the next doubtful one. A pick or a deletion
+    is one key. Typing is a character's pinyin, and one more key to choose it.
+    """
+
+    keys: int = 0
+    pick_seconds: list[float] = field(default_factory=list)
+
+    def correct(self, edit: Editor, draft: Draft, reference: str) -> Draft:
+        wanted, cursor = spoken_tokens(reference), 0
+        for _ in range(_MOST_STEPS):
+            spoken = [index for index, column in enumerate(draft.columns) if column.best]
+            columns = [draft.columns[index] for index in spoken]
+            if not (steps := _differences(columns, wanted)):
+                break
+            kind, place, token = steps[0]
+            self.keys += _moves(columns, cursor, place)
+            cursor = place + (kind != "delete")
+            # A missing character may be waiting in an empty column.
+            gap = range(spoken[place - 1] + 1 if place else 0, [*spoken, len(draft.cells)][place])
+            near = gap if kind == "insert" else [spoken[place]]
+            offering = [n for n in near if token in (c.text for c in draft.columns[n].candidates)]
+            if offering:
+                started = time.perf_counter()
+                draft = edit.pick(draft, offering[0], token)
+                self.pick_seconds.append(time.perf_counter() - started)
+            else:
+                draft = edit.type(draft, _typed(draft, gap.stop, token, kind == "insert"))
+            self.keys += 1 if offering else _typing(token)
+        return draft
+
+
+def keys_to_retype(columns: Sequence[Column], reference: str) -> int:
+    """In an editor with the same moves, but no candidates and no second search."""
+    spoken, keys, cursor = [column for column in columns if column.best], 0, 0
+    for kind, place, token in _differences(spoken, spoken_tokens(reference)):
+        keys += _moves(spoken, cursor, place) + _typing(token)
+        cursor = place + (kind != "insert")
+    return keys
+
+
+def spoken_tokens(text: str) -> list[str]:
+    tokens = (token for token, _ in split_marked(to_script(text, "simplified")))
+    return [each for t in tokens for each in ([t] if t[0].isalpha() else number_readings(t)[0])]
+
+
+def _differences(columns: Sequence[Column], wanted: Sequence[str]) -> list[tuple[str, int, str]]:
+    steps = Levenshtein.editops([normalise(c.best) for c in columns], [*map(normalise, wanted)])
+    return [(s.tag, s.src_pos, "" if s.tag == "delete" else wanted[s.dest_pos]) for s in steps]
+
+
+def _moves(columns: Sequence[Column], cursor: int, target: int) -> int:
+    stops = [
+        n for n, c in enumerate(columns) if n > cursor and c.candidates[0].probability < _DOUBTFUL
+    ]
+    return min(jumps + abs(target - stop) for jumps, stop in enumerate([cursor, *stops]))
+
+
+def _typing(token: str) -> int:
+    return len(lazy_pinyin(token)[0]) + 1 if token else 1
+
+
+def _typed(draft: Draft, index: int, token: str, is_added: bool) -> str:
+    """The text with one change at a cell. A number that it falls in is typed out in characters."""
+    own = next((run for run in units(draft.cells) if index in run), range(0))
+    parts = [c.column.best if n in own else c.written for n, c in enumerate(draft.cells)]
+    marks = [cell.mark for cell in draft.cells]
+    if is_added:
+        parts.insert(index, token)
+        marks.insert(index, "")
+    else:
+        parts[index] = token
+    return join_text(map(str.__add__, parts, marks))

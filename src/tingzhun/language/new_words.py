@@ -1,0 +1,108 @@
+"""The word that a character belongs to, whether the lexicon knows it or not."""
+
+from collections.abc import Sequence
+
+from tingzhun.language.lexicon import PARTICLES, Lexicon
+from tingzhun.language.script import is_han
+
+LONGEST_NEW_WORD = 6
+# These sound alike, and only the meaning of each sentence can choose among them.
+FUNCTION_WORDS = frozenset("他她它的得地在再那哪做作了着过是和与及或也就都把被给让对" + PARTICLES)
+
+# Log frequencies. A word that is commoner than these is seldom part of a name.
+_FREE_CHARACTER, _FREE_WORD = -8.2, -12.0
+_NO_GIVEN_NAME = -6.6
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
+    "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常章"
+)
+_PLACE_ENDINGS = (*"省州府市县镇乡村区路街湖寺站店", "街道", "社区", "公司", "集团")
+_NO_PART = FUNCTION_WORDS | set("由请从到去向等说称")
+
+
+def word_around(tokens: Sequence[str], place: int, lexicon: Lexicon) -> range:
+    """A name that the lexicon lacks falls apart into characters and rare words. This joins them."""
+    sentence = _Sentence(tokens, lexicon)
+    index = next(index for index, word in enumerate(sentence.words) if place in word)
+    text = sentence.texts[index]
+    is_known = len(text) > 1 and not sentence.is_loose(index)
+    if not is_han(text) or (is_known and (len(text) > 2 or text[0] not in _SURNAMES)):
+        return sentence.person(place, strict=True) or sentence.words[index]
+    found = sentence.words[index] if is_known else sentence.grown(index)
+    person = sentence.person(place, strict=is_known)
+    is_place = "".join(tokens[found.start : found.stop]).endswith(_PLACE_ENDINGS)
+    return person if person and not is_place and len(text) < 3 else found
+
+
+class _Sentence:
+    def __init__(self, tokens: Sequence[str], lexicon: Lexicon) -> None:
+        self._tokens = tokens
+        self.words = lexicon.segment(list(tokens))
+        self.texts = ["".join(tokens[word.start : word.stop]) for word in self.words]
+        self._frequencies: list[float] = lexicon.log_frequencies(self.texts).tolist()
+
+    def is_loose(self, index: int) -> bool:
+        text = self._text(index)
+        least = _FREE_CHARACTER if len(text) == 1 else _FREE_WORD
+        return is_han(text) and text[-1] not in _NO_PART and self._frequencies[index] < least
+
+    def person(self, place: int, *, strict: bool) -> range | None:
+        """A surname and a given name. If `strict`, only one that holds the place's whole word."""
+        ending = {word.stop: index for index, word in enumerate(self.words)}
+        for first, word in enumerate(self.words):
+            if not 0 <= place - word.start < 3 or self._tokens[word.start] not in _SURNAMES:
+                continue
+            for stop in (word.start + 3, word.start + 2):
+                if stop <= place or stop not in ending or (strict and ending[stop] == first):
+                    continue
+                parts = range(first, ending[stop] + 1)
+                is_sure = self.is_loose(first) or len(self.texts[first]) > 1 or not strict
+                if is_sure and all(self._may_be_given(n, place, strict) for n in parts[1:]):
+                    return range(word.start, stop)
+        return None
+
+    def grown(self, index: int) -> range:
+        first = last = index
+        for _ in range(LONGEST_NEW_WORD):
+            is_closed = self._length(first, last) > 2 and self.texts[last].endswith(_PLACE_ENDINGS)
+            last += not is_closed and self._joins(last + 1, first, last)
+            is_after = self._text(first - 1).endswith(_PLACE_ENDINGS)
+            first -= not is_after and self._joins(first - 1, first, last)
+        if self._length(first, last) == 1 or self.texts[first] in _PLACE_ENDINGS:
+            side = self._rarer_side(first, last)
+            first, last = min(first, side), max(last, side)
+        if self._text(last + 1) in _PLACE_ENDINGS and not self.texts[last].endswith(_PLACE_ENDINGS):
+            last += 1
+        return range(self.words[first].start, self.words[last].stop)
+
+    def _may_be_given(self, index: int, place: int, strict: bool) -> bool:
+        text, frequency = self.texts[index], self._frequencies[index]
+        if not is_han(text) or (place not in self.words[index] and text in _NO_PART):
+            return False
+        if len(text) > 1:
+            return frequency < _FREE_WORD + 2
+        return place in self.words[index] or frequency < (
+            _FREE_CHARACTER if strict else _NO_GIVEN_NAME
+        )
+
+    def _joins(self, index: int, first: int, last: int) -> bool:
+        """Two longer words in a row are more often two names than one."""
+        length = len(self._text(index))
+        is_second = length > 1 and self._length(first, last) > last + 1 - first
+        room = min(LONGEST_NEW_WORD - self._length(first, last), 3)
+        return self.is_loose(index) and not is_second and length <= room
+
+    def _rarer_side(self, first: int, last: int) -> int:
+        sides = [n for n in (first - 1, last + 1) if is_han(self._text(n))]
+        sides = [n for n in sides if self.texts[n] not in _NO_PART and len(self.texts[n]) <= 2]
+        if self.texts[first] in _PLACE_ENDINGS:
+            sides = [n for n in sides if n < first]
+        return min(
+            sides, key=lambda n: self._frequencies[n] + 2 * len(self.texts[n]), default=first
+        )
+
+    def _text(self, index: int) -> str:
+        return self.texts[index] if 0 <= index < len(self.texts) else ""
+
+    def _length(self, first: int, last: int) -> int:
+        return self.words[last].stop - self.words[first].start

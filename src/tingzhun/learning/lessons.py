@@ -1,0 +1,93 @@
+"""Evidence with its right text placed on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from tingzhun.acoustic.posteriors import Posteriors
+from tingzhun.core.evidence import Evidence, Proposed
+from tingzhun.core.lattice import Lattice
+from tingzhun.core.units import FRAME_SECONDS
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.script import to_script
+from tingzhun.language.tokens import split_marked
+from tingzhun.phonetics.readings import read
+from tingzhun.phonetics.units import Syllable, unit_likeness
+from tingzhun.search.anchors import Anchor, place_proposal
+from tingzhun.search.searcher import Searcher
+
+ERROR_COST = 7.0  # log probability that a path loses for each error, when it stands as the target
+
+_UNHEARD = 0.01
+_MOST_LEFT_OUT = 1.5  # syllables that are heard between two of the text's
+
+
+@dataclass(frozen=True)
+class Lesson:
+    evidence: Evidence
+    anchors: Sequence[Anchor]  # of the right text, in its spoken form
+    is_whole: bool = True  # every token of the text found room
+
+    @property
+    def tokens(self) -> list[str]:
+        return [anchor.text.lower() for anchor in self.anchors]
+
+    @property
+    def syllables(self) -> list[Syllable | None]:
+        return read("".join("?" if anchor.foreign else anchor.text for anchor in self.anchors))
+
+    def arc_errors(self, lattice: Lattice) -> list[int]:
+        """For a lattice whose times start with the evidence."""
+        times = [(anchor.nucleus + 0.5) * FRAME_SECONDS for anchor in self.anchors]
+        places, right = np.searchsorted(times, lattice.times), self.tokens
+        texts = [text.lower() for text in lattice.token_texts.tolist()]
+        ends = places[lattice.sources].tolist(), places[lattice.targets].tolist()
+        return [
+            Levenshtein.distance([texts[token] for token in tokens if token >= 0], right[a:b])
+            for tokens, a, b in zip(lattice.arc_tokens.tolist(), *ends, strict=True)
+        ]
+
+
+def place_text(text: str, heard: Sequence[Evidence], searcher: Searcher) -> Iterator[Lesson]:
+    """Share a text out among the utterances that it was said in."""
+    if not heard:
+        return
+    phones = searcher.phone_model.posteriors(np.concatenate([each.hidden for each in heard]))
+    tokens = [Proposed(token) for token, _ in split_marked(to_script(text, "simplified"))]
+    anchors = place_proposal(tokens, phones, searcher.lexicon)
+    is_whole = len({anchor.token for anchor in anchors}) == len(tokens)
+    start = 0
+    for evidence in heard:
+        own = [each for each in anchors if 0 <= each.nucleus - start < len(evidence.hidden)]
+        yield Lesson(evidence, [each.moved(-start) for each in own], is_whole)
+        start += len(evidence.hidden)
+
+
+def proposed_sounds(lesson: Lesson, phones: Posteriors, lexicon: Lexicon) -> list[int | None]:
+    """For each token of the right text, the sound of what the proposer wrote in its place."""
+    proposed = place_proposal(lesson.evidence.proposal or (), phones, lexicon)
+    sounds: list[int | None] = []
+    for anchor, right in zip(lesson.anchors, lesson.syllables, strict=True):
+        near = [each for each in proposed if abs(each.nucleus - anchor.nucleus) <= 2]
+        own = lexicon.sounds[lexicon.readings_of(near[0].text)].tolist() if near else []
+        sounds.append(right.sound if right and right.sound in own else next(iter(own), None))
+    return sounds
+
+
+def is_verbatim(lesson: Lesson, phones: Posteriors, written: Sequence[int | None]) -> bool:
+    """An accent changes half of a syllable. A rewording has whole ones that nobody said, or leaves
+    out some that were. `written` is from `proposed_sounds`.
+    """
+    near_initials, near_finals = (likeness > 0 for likeness in unit_likeness())
+    for anchor, syllable, proposed in zip(lesson.anchors, lesson.syllables, written, strict=True):
+        if syllable is None:
+            return False
+        frames = slice(max(anchor.start - 1, 0), anchor.end + 1)
+        initial = phones.initials[frames, near_initials[syllable.initial]].sum(axis=1).max()
+        final = phones.finals[frames, near_finals[syllable.final]].sum(axis=1).max()
+        if max(initial, final) < _UNHEARD and proposed != syllable.sound:
+            return False
+    left_out = phones.syllable_count - len(lesson.anchors)
+    return lesson.is_whole and bool(lesson.anchors) and left_out <= _MOST_LEFT_OUT

@@ -1,0 +1,1 @@
+"""Stored recordings, the operator's edits, and what is learned from them."""

@@ -1,0 +1,96 @@
+"""An utterance as it is being corrected."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from tingzhun.core.transcript import Column, Utterance, Word
+from tingzhun.core.units import Seconds
+from tingzhun.language.lexicon import Lexicon
+
+# "changed" is the machine's, like "heard", but altered since the operator could first see it.
+State = Literal["heard", "changed", "picked", "typed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A column, with its share of the written text."""
+
+    column: Column
+    written: str  # "" if it is empty, or if the cell before it writes both (a number)
+    mark: str = ""  # punctuation and spaces after it
+    state: State = "heard"
+    was: str | None = None  # the machine's text, if the operator has replaced it
+    is_glued: bool = False  # to the cell before it, in one term
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.state in ("picked", "typed")
+
+
+Cells = tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: int
+    recording: int
+    start: Seconds  # it owns the sound from here to `end`, margins included
+    end: Seconds
+    cells: Cells
+    sources: tuple[tuple[Seconds, Seconds], ...]  # the stretches that were listened to
+    channel: str | None = None
+    speaker: str | None = None  # only ever set by the operator
+    topic: int | None = None
+    is_confirmed: bool = False
+    is_delivered: bool = False  # played or exported
+    suggestion: Cells | None = None  # what the machine would change, once it is delivered
+    revision: int = 0  # changes with each edit of the operator's, and with none of the machine's
+
+    @property
+    def text(self) -> str:
+        return text_of(self.cells)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(cell.column for cell in self.cells)
+
+    @property
+    def suggested_text(self) -> str | None:
+        return None if self.suggestion is None else text_of(self.suggestion)
+
+    def as_utterance(self, lexicon: Lexicon) -> Utterance:
+        words = tuple(_words(self.cells, lexicon))
+        start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
+        return Utterance(start, end, self.speaker or self.channel, self.text, words, self.columns)
+
+
+def text_of(cells: Sequence[Cell]) -> str:
+    return "".join(cell.written + cell.mark for cell in cells)
+
+
+def units(cells: Sequence[Cell]) -> list[range]:
+    """The runs of cells that write one piece of text each. Empty cells between them are in none."""
+    found: list[range] = []
+    for index, cell in enumerate(cells):
+        if cell.written:
+            found.append(range(index, index + 1))
+        elif cell.column.best and found:
+            found[-1] = range(found[-1].start, index + 1)
+    return found
+
+
+def _words(cells: Cells, lexicon: Lexicon) -> Iterator[Word]:
+    runs = units(cells)
+    stops = {word.stop for word in lexicon.segment([cells[run.start].written for run in runs])}
+    for place, (before, run) in enumerate(pairwise(runs), 1):
+        if cells[before.stop - 1].mark or cells[before.start].is_glued != cells[run.start].is_glued:
+            stops.add(place)
+        if cells[run.start].is_glued:
+            stops.discard(place)
+            stops |= {place - 1} if not cells[before.start].is_glued else set()
+    for first, stop in pairwise(sorted({0, *stops})):
+        head, tail = runs[first].start, runs[stop - 1].stop
+        times = cells[head].column.start, cells[tail - 1].column.end
+        yield Word(text_of(cells[head:tail]), *times, (head, tail))

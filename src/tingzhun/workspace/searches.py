@@ -1,0 +1,177 @@
+"""Searching stored utterances again, with all that is known by now."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.evidence import Heard, Proposed
+from tingzhun.core.units import FRAME_SECONDS
+from tingzhun.domain.guidance import Guidance
+from tingzhun.language.new_words import FUNCTION_WORDS
+from tingzhun.recognizer import Recognizer
+from tingzhun.search.anchors import place_proposal
+from tingzhun.search.found import Found
+from tingzhun.search.searcher import Finish
+from tingzhun.workspace.database import Database
+from tingzhun.workspace.drafts import Cell, Cells, Draft, text_of
+from tingzhun.workspace.evidence_cache import EvidenceCache
+from tingzhun.workspace.recordings import Recordings
+from tingzhun.workspace.retyping import Said
+from tingzhun.workspace.revising import Window, cells_of, revised
+from tingzhun.workspace.store import Store
+from tingzhun.workspace.voices import Voices
+from tingzhun.workspace.words import Words
+
+_MOST_PREPARED = 64
+_LEAST_TO_SPREAD = 0.9  # confidence
+
+logger = logging.getLogger(__name__)
+
+
+class Searches:
+    def __init__(
+        self,
+        database: Database,
+        store: Store,
+        recordings: Recordings,
+        words: Words,
+        voices: Voices,
+        evidence: EvidenceCache,
+        recognizer: Callable[[], Recognizer],
+    ) -> None:
+        self._database, self._store, self._recordings = database, store, recordings
+        self._words, self._voices, self._evidence = words, voices, evidence
+        self._recognizer = recognizer
+        self._prepared: OrderedDict[object, Finish] = OrderedDict()
+        self._lock = threading.Lock()
+        self._given = lru_cache(16)(self._load_given)
+
+    def guide(self, speaker: str | None, base: Guidance) -> Guidance:
+        """Add the learned words, and what is known of the speaker."""
+        if library := self._words.library():
+            base = replace(base, learned=(*base.learned, library))
+        return self._voices.guide(speaker, base) if speaker else base
+
+    def prepare(self, draft: Draft, heard: Heard) -> Finish:
+        """Kept for the utterances that were searched last, which makes a pick in them quick."""
+        guidance = self.guide(draft.speaker, self._given(draft.recording, draft.topic))
+        key = draft.recording, draft.channel, heard.start, guidance
+        with self._lock:
+            finish = self._prepared.pop(key, None)
+        if finish is None:
+            [finish] = self._recognizer().searcher.prepare(heard.evidence, heard.start, [guidance])
+        with self._lock:
+            self._prepared[key] = finish
+            if len(self._prepared) > _MOST_PREPARED:
+                self._prepared.popitem(last=False)
+        return finish
+
+    def search(self, draft: Draft) -> list[Found]:
+        pins = [cell.column for cell in draft.cells if cell.is_fixed]
+        return [
+            self.prepare(draft, heard)(
+                [pin for pin in pins if heard.start <= pin.moment < heard.end]
+            )
+            for heard in self._evidence.of(draft)
+        ]
+
+    def refresh(self, draft: Draft, *, is_asked_for: bool = False) -> Draft:
+        """What the operator did not ask for is only suggested, once the text has been delivered."""
+        return self._apply(draft, self.search(draft), None, is_asked_for)
+
+    def apply_words(self, draft: Draft, words: Collection[str], library: Guidance) -> Draft:
+        """Change only where one of these words is heard now, or was put by an earlier search.
+
+        `library` has just these words, for a first look that needs no masked LM.
+        """
+        windows = _changed_to(draft.cells, words)
+        searcher = self._recognizer().searcher
+        heard = self._evidence.of(draft)
+        if not (windows or any(searcher.may_hold(each.evidence, library) for each in heard)):
+            return draft
+        results = self.search(draft)
+        windows += [
+            (term.start, term.end)
+            for found in results
+            for term in found.understanding.terms
+            if term.text in words and term.confidence >= _LEAST_TO_SPREAD
+        ]
+        return self._apply(draft, results, windows, is_asked_for=False)
+
+    def align(self, draft: Draft, tokens: Sequence[str]) -> list[Said]:
+        said: list[Said] = [[] for _ in tokens]
+        searcher, heard = self._recognizer().searcher, self._evidence.of(draft)
+        if not heard:
+            return said
+        hidden = np.concatenate([each.evidence.hidden for each in heard])
+        times = np.concatenate(
+            [each.start + FRAME_SECONDS * np.arange(len(each.evidence.hidden)) for each in heard]
+        )
+        own = (draft.start - FRAME_SECONDS / 2 <= times) & (times < draft.end)
+        if own.any():
+            phones = searcher.phone_model.posteriors(hidden[own])
+            for anchor in place_proposal([*map(Proposed, tokens)], phones, searcher.lexicon):
+                said[anchor.token].append((anchor.text, float(times[own][anchor.start])))
+        return said
+
+    def _apply(
+        self, draft: Draft, results: list[Found], windows: list[Window] | None, is_asked_for: bool
+    ) -> Draft:
+        lexicon = self._recognizer().searcher.lexicon
+        cells = [cell for found in results for cell in cells_of(found, lexicon)]
+
+        def change(current: Draft) -> Draft:
+            if current.sources != draft.sources:  # it was merged meanwhile
+                return current
+            own = tuple(cell for cell in cells if current.start <= cell.column.moment < current.end)
+            if is_asked_for or not current.is_delivered:
+                return replace(
+                    current, cells=revised(current.cells, own, lexicon, windows), suggestion=None
+                )
+            new = revised(current.suggestion or current.cells, own, lexicon, windows)
+            return replace(current, suggestion=None if text_of(new) == current.text else new)
+
+        if windows is None and not is_asked_for:
+            windows = _all_but_function_words(draft.cells, cells)
+        return self._store.update(draft.id, change) or draft
+
+    def _load_given(self, recording: int, topic: int | None) -> Guidance:
+        if topic is not None:
+            text = self._database.value("SELECT text FROM topics WHERE id = ?", topic)
+            return self._given(recording, None).with_topic(text)
+        options = dict(self._recordings.get(recording).options)
+        del options["channels"]
+        try:
+            return Guidance.load(**options)
+        except FormatError as error:  # the workspace has moved, or the file has
+            logger.warning("Going on without the recording's terms: %s", error)
+            return Guidance(accent=options.get("accent"), gender=options.get("gender"))
+
+
+def _changed_to(cells: Cells, words: Collection[str]) -> list[Window]:
+    spoken = [cell for cell in cells if cell.column.best]
+    return [
+        (run[0].column.start, run[-1].column.end)
+        for word in words
+        for first in range(len(spoken))
+        for run in (spoken[first : first + len(word)], spoken[first : first + 1])
+        if "".join(cell.column.best for cell in run) == word
+        and any(cell.state == "changed" for cell in run)
+    ]
+
+
+def _all_but_function_words(old: Cells, new: Sequence[Cell]) -> list[Window]:
+    """Nothing that is learned elsewhere can say whether this 他 is a 她."""
+    theirs = [cell.column for cell in new if cell.column.best in FUNCTION_WORDS]
+    return [
+        (column.start, column.end)
+        for column in (cell.column for cell in old)
+        if column.best not in FUNCTION_WORDS
+        or not any(each.start <= column.moment < each.end for each in theirs)
+    ]

@@ -1,0 +1,120 @@
+"""The words that corrections have taught."""
+
+import json
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tingzhun.core.errors import BadLineWarning, WorkspaceError
+from tingzhun.core.terms import LONGEST_TERM, Term
+from tingzhun.domain.library import Library
+from tingzhun.domain.names import tidy, tidy_terms
+from tingzhun.domain.pack_writing import write_terms
+from tingzhun.formats.term_files import read_terms
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.new_words import FUNCTION_WORDS, LONGEST_NEW_WORD, word_around
+from tingzhun.language.script import is_han
+from tingzhun.workspace.database import Database
+from tingzhun.workspace.drafts import Draft
+
+_DETAILS = ("readings", "aliases", "sounds_like", "unless")
+_IS_A_WORD = -16.0  # log frequency
+
+
+class Words:
+    def __init__(self, database: Database, lexicon: Lexicon) -> None:
+        self._database, self._lexicon = database, lexicon
+        self._compiled: tuple[list[Term], Library] | None = None
+
+    def all(self) -> list[Term]:
+        """A word's weight is the number of times that it was taught."""
+        terms: dict[str, Term] = {}
+        weights: Counter[str] = Counter()
+        for text, stored in self._database.rows("SELECT text, details FROM words ORDER BY rowid"):
+            known, details = terms.get(text, Term(text)), json.loads(stored)
+            weights[text] += details.get("weight", 1)
+            lists = {
+                n: (*dict.fromkeys([*getattr(known, n), *details.get(n, ())]),) for n in _DETAILS
+            }
+            kind = details.get("kind", known.kind)
+            terms[text] = replace(known, kind=kind, weight=weights[text], **lists)  # type: ignore[arg-type]
+        return list(terms.values())
+
+    def library(self) -> Library | None:
+        from tingzhun.domain.compiling import word_library
+
+        terms, compiled = self.all(), self._compiled
+        if terms and (compiled is None or compiled[0] != terms):
+            self._compiled = compiled = terms, word_library(terms, self._lexicon)
+        return compiled[1] if terms and compiled else None
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """As a table that `--terms` reads too."""
+        write_terms(Path(path), self.all())
+
+    def import_from(self, path: str | os.PathLike[str]) -> int:
+        """From any term file. Gives the number of words that were new."""
+        problems: list[str] = []
+        terms = tidy_terms(read_terms(Path(path), problems), self._lexicon, problems)
+        for problem in problems:
+            warnings.warn(problem, BadLineWarning, stacklevel=2)
+        with self._database.writing():
+            known = {term.text for term in self.all()}
+            self._insert((term for term in terms if term.text not in known), None)
+        return len({term.text for term in terms} - known)
+
+    def forget(self, *texts: str) -> None:
+        with self._database.writing():
+            for text in dict.fromkeys(tidy(text, self._lexicon) for text in texts):
+                if not self._database.rows("DELETE FROM words WHERE text = ? RETURNING 1", text):
+                    raise WorkspaceError(f"{text} is not among the learned words")
+        self._database.scrub()
+
+    def learn(self, draft: Draft) -> None:
+        self._insert(dict.fromkeys(_corrected_words(draft, self._lexicon)), draft.id)
+
+    def unlearn(self, utterance: int) -> None:
+        self._database.rows("DELETE FROM words WHERE utterance = ?", utterance)
+
+    def _insert(self, terms: Iterable[Term], utterance: int | None) -> None:
+        for term in terms:
+            given = {name: getattr(term, name) for name in ("kind", *_DETAILS)}
+            details = {name: value for name, value in given.items() if value}
+            stored = json.dumps({**details, "weight": term.weight}, ensure_ascii=False)
+            self._database.rows("INSERT INTO words VALUES (?, ?, ?)", term.text, stored, utterance)
+
+
+def _corrected_words(draft: Draft, lexicon: Lexicon) -> Iterator[Term]:
+    spoken = [cell for cell in draft.cells if cell.column.best]
+    # A mark stands as a token, so that no word runs across it.
+    cells = [each for cell in spoken for each in ([cell, None] if cell.mark else [cell])]
+    tokens = [cell.column.best if cell else "，" for cell in cells]
+    words: list[range] = []
+    for place, cell in enumerate(cells):
+        token = tokens[place]
+        if cell is None or cell.was in (None, token) or not any(map(str.isalpha, cell.written)):
+            continue
+        if not is_han(token) and 1 < len(token) <= LONGEST_TERM:
+            # What was heard for it counts only if it is no word, for then this is no rewording.
+            was = cell.was or ""
+            is_noise = 1 < len(was) <= len(token) and lexicon.log_frequencies([was])[0] < _IS_A_WORD
+            yield Term(token, sounds_like=(was,) if is_noise and is_han(was) else ())
+        elif is_han(token):
+            word = word_around(tokens, place, lexicon)
+            is_grammar = token in FUNCTION_WORDS and (cell.was in FUNCTION_WORDS or len(word) < 3)
+            if len(word) > 1 and not is_grammar:
+                words.append(word)
+    # Two corrected characters may each have found only a part of their name.
+    joined: list[range] = []
+    for word in sorted(words, key=lambda word: word.start):
+        if (
+            joined
+            and word.start < joined[-1].stop
+            and word.stop - joined[-1].start <= LONGEST_NEW_WORD
+        ):
+            word = range(joined[-1].start, max(word.stop, joined.pop().stop))
+        joined.append(word)
+    yield from (Term("".join(tokens[word.start : word.stop])) for word in joined)
