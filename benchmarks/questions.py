@@ -27,7 +27,7 @@ SIZES = {  # dev, test
     "homophones": (24, 60),
     "unlisted": (40, 100),
     "medicine": (0, 60),
-    "names": (60, 130),
+    "names": (60, 190),
 }
 LONGEST_QUESTION = 15
 LONGEST_TURN = 22

@@ -32,7 +32,7 @@ def test_stored_text_is_what_transcribe_gives(workspace, recognizer):
     assert texts(workspace) == [utterance.text for utterance in found]
 
 
-def test_one_correction_fixes_the_rest_and_undo_takes_it_back(workspace):
+def test_one_correction_fixes_the_rest_and_undo_takes_it_back(workspace, lexicon):
     before = texts(workspace)
     assert "章雯博" not in before[2]
     correct_name(workspace)
@@ -40,6 +40,9 @@ def test_one_correction_fixes_the_rest_and_undo_takes_it_back(workspace):
     assert after == [RIGHT, before[1], "这个问题以后由章雯博负责，他明天会来。", *before[3:]]
     assert learned(workspace) == ["章雯博"]
     changed = [cell.written for cell in workspace.utterance(3).cells if cell.state == "changed"]
+    assert "章雯博" in [
+        word.text for word in workspace.utterance(1).as_utterance(lexicon, ["章雯博"]).words
+    ]
     assert {"章", "雯"} <= set(changed) <= set("章雯博")
 
     workspace.edit.undo(1)

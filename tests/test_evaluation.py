@@ -80,7 +80,7 @@ def test_manifests_as_people_save_them(tmp_path, content, encoding):
         ("a.wav\t你好", "no header row"),
         ("path\ttext\n", "lists no recordings"),
         ("path\ttext\na.wav\t\n", "no recordings with a text"),
-        ('path\ttext\na.wav\t"你好\n世界"', "line 2: a quoted cell"),
+        ('path\ttext\na.wav\t"你好\n世界', "line 2: a quoted cell"),
         ("path\ttext\na.wav", "line 2"),
         ("path,text\na.wav,你好,世界", "line 2"),
     ],

@@ -144,7 +144,8 @@ def fit_mode(
     searcher: Searcher, searches: Sequence[tuple[Sample, GuidedSearch]], weights: Weights
 ) -> Weights:
     """Each step's weights are fitted, and then kept, before they decide what the next asks."""
-    samples, weights = [sample for sample, _ in searches], replace(weights, term_match=1)
+    samples = [sample for sample, _ in searches]
+    weights = replace(weights, term_match=1, name_in_dictionary=0)
     steps = [
         ((), TERM_WEIGHTS - {*CONTEXT_SCORES, *NEIGHBOUR_SCORES}),
         ((GuidedSearch.ask_about_names,), CONTEXT_SCORES),

@@ -22,7 +22,11 @@ class OutputError(TingzhunError):
 
 
 class WorkspaceError(TingzhunError):
-    """A workspace cannot be opened or written, or lacks what was asked of it."""
+    """A workspace cannot be opened or written, or an edit is not possible."""
+
+
+class NotFoundError(WorkspaceError):
+    """The workspace has no such recording, utterance or speaker, or no longer has it."""
 
 
 class EditConflictError(WorkspaceError):

@@ -76,6 +76,7 @@ class Weights:
     term_acoustic: float = 0
     name: float = 0
     name_prior: float = 0  # its share of its list
+    name_in_dictionary: float = -0.8  # set: takes that favour back as a list grows past 5,000
     name_in_slot: float = 0  # neighbours that its kind has in the example questions
     name_on_topic: float = 0  # how much the utterance is worded like those questions
     phrase: float = 0  # a run of words from the example questions or the grammar

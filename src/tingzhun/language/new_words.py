@@ -63,6 +63,10 @@ class _Sentence:
 
     def grown(self, index: int) -> range:
         first = last = index
+        text, is_free = self.texts[index], self._frequencies[index] > _NO_GIVEN_NAME
+        in_a_run = any(len(self._text(n)) == 1 and self.is_loose(n) for n in (index - 1, index + 1))
+        if is_free and not in_a_run and text not in _PLACE_ENDINGS:  # a word of its own, such as 而
+            return self.words[index]
         for _ in range(LONGEST_NEW_WORD):
             is_closed = self._length(first, last) > 2 and self.texts[last].endswith(_PLACE_ENDINGS)
             last += not is_closed and self._joins(last + 1, first, last)
@@ -73,6 +77,9 @@ class _Sentence:
             first, last = min(first, side), max(last, side)
         if self._text(last + 1) in _PLACE_ENDINGS and not self.texts[last].endswith(_PLACE_ENDINGS):
             last += 1
+        before = self._text(first - 1)
+        is_stub = self._length(first, last) == 2 and self.texts[last].endswith(_PLACE_ENDINGS)
+        first -= is_stub and len(before) == 1 and is_han(before) and before not in _NO_PART
         return range(self.words[first].start, self.words[last].stop)
 
     def _may_be_given(self, index: int, place: int, strict: bool) -> bool:
@@ -81,15 +88,18 @@ class _Sentence:
             return False
         if len(text) > 1:
             return frequency < _FREE_WORD + 2
-        return place in self.words[index] or frequency < (
-            _FREE_CHARACTER if strict else _NO_GIVEN_NAME
+        is_middle = self.words[index].stop == place and not strict
+        return (
+            is_middle
+            or place in self.words[index]
+            or frequency < (_FREE_CHARACTER if strict else _NO_GIVEN_NAME)
         )
 
     def _joins(self, index: int, first: int, last: int) -> bool:
         """Two longer words in a row are more often two names than one."""
         length = len(self._text(index))
         is_second = length > 1 and self._length(first, last) > last + 1 - first
-        room = min(LONGEST_NEW_WORD - self._length(first, last), 3)
+        room = min(LONGEST_NEW_WORD - self._length(first, last), 3 if first == last else 2)
         return self.is_loose(index) and not is_second and length <= room
 
     def _rarer_side(self, first: int, last: int) -> int:

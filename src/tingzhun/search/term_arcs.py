@@ -16,6 +16,7 @@ from tingzhun.search.spotting import CHANCE, Spot
 from tingzhun.search.syllables import Said, Syllables
 
 _UNKNOWN_TONE = 0.3
+_LEAST_FAVOURED_PRIOR = -math.log(5000)
 _NEAR_MISS = 3.0  # how badly a syllable matches when only one of its units is a near one
 _LATIN_SYLLABLES = 2  # what a Latin word counts for, in a term that also has characters
 
@@ -103,6 +104,7 @@ def term_scores(
                                       for c in columns if c.best not in form.tokens),
                 "name": is_name,
                 "name_prior": spot.prior * is_name,
+                "name_in_dictionary": max(_LEAST_FAVOURED_PRIOR - spot.prior, 0) * is_name,
                 "name_in_slot": questions.context_fit(before, form.kinds, after)
                                 if questions and is_name else 0,
                 "name_on_topic": topic * (spot.library in guidance.libraries),

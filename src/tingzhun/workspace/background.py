@@ -1,11 +1,12 @@
 """What follows an edit, on a thread of its own: spreading words, and adapting to speakers."""
 
 import json
-import logging
 import threading
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
+from tingzhun.core.errors import NotFoundError
 from tingzhun.core.terms import Term
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
@@ -16,8 +17,6 @@ from tingzhun.workspace.syllable_index import pairs_of_word
 from tingzhun.workspace.voices import Voices
 
 _MOST_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
-
-logger = logging.getLogger(__name__)
 
 
 class Background:
@@ -70,12 +69,9 @@ class Background:
         cancelled = self._cancelled
 
         def run() -> None:
-            try:
+            with suppress(NotFoundError):  # what it worked on has been deleted meanwhile
                 while not cancelled.is_set() and next(job, job) is not job:
                     pass
-            except Exception as error:
-                logger.debug("A background job failed: %s", error)
-                raise
 
         self._jobs = [each for each in self._jobs if not each.done() or each.exception()]
         self._jobs.append(pool.submit(run))

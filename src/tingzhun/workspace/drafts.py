@@ -1,6 +1,6 @@
 """An utterance as it is being corrected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 from tingzhun.core.transcript import Column, Utterance, Word
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.new_words import LONGEST_NEW_WORD
 
 # "changed" is the machine's, like "heard", but altered since the operator could first see it.
 State = Literal["heard", "changed", "picked", "typed"]
@@ -60,8 +61,9 @@ class Draft:
     def suggested_text(self) -> str | None:
         return None if self.suggestion is None else text_of(self.suggestion)
 
-    def as_utterance(self, lexicon: Lexicon) -> Utterance:
-        words = tuple(_words(self.cells, lexicon))
+    def as_utterance(self, lexicon: Lexicon, names: Container[str] = ()) -> Utterance:
+        """Each of the `names` is one word, as a term is, so that no subtitle breaks it."""
+        words = tuple(_words(self.cells, lexicon, names))
         start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
         return Utterance(start, end, self.speaker or self.channel, self.text, words, self.columns)
 
@@ -81,16 +83,20 @@ def units(cells: Sequence[Cell]) -> list[range]:
     return found
 
 
-def _words(cells: Cells, lexicon: Lexicon) -> Iterator[Word]:
+def _words(cells: Cells, lexicon: Lexicon, names: Container[str]) -> Iterator[Word]:
     runs = units(cells)
-    stops = {word.stop for word in lexicon.segment([cells[run.start].written for run in runs])}
-    for place, (before, run) in enumerate(pairwise(runs), 1):
-        if cells[before.stop - 1].mark or cells[before.start].is_glued != cells[run.start].is_glued:
-            stops.add(place)
-        if cells[run.start].is_glued:
-            stops.discard(place)
-            stops |= {place - 1} if not cells[before.start].is_glued else set()
-    for first, stop in pairwise(sorted({0, *stops})):
+    pieces = [cells[run.start].written for run in runs]
+    edges = {0, *(word.stop for word in lexicon.segment(pieces))}
+    edges |= {place for place, run in enumerate(runs, 1) if cells[run.stop - 1].mark}
+    for first in range(len(runs)):
+        stop = first + 1
+        while stop < len(runs) and cells[runs[stop].start].is_glued:
+            stop += 1
+        ends = range(first + 1, min(first + LONGEST_NEW_WORD, len(runs)) + 1)
+        stop = max([stop, *(end for end in ends if "".join(pieces[first:end]) in names)])
+        if stop > first + 1 and not cells[runs[first].start].is_glued:
+            edges = edges - set(range(first, stop)) | {first, stop}
+    for first, stop in pairwise(sorted(edges)):
         head, tail = runs[first].start, runs[stop - 1].stop
         times = cells[head].column.start, cells[tail - 1].column.end
         yield Word(text_of(cells[head:tail]), *times, (head, tail))

@@ -84,7 +84,7 @@ class Editor:
 
     def merge(self, draft: Draft) -> Draft:
         """With the next utterance of its channel."""
-        following = "recording = ? AND start > ? AND body ->> 'channel' IS ?"
+        following = "recording = ? AND start > ? AND json_extract(body, '$.channel') IS ?"
         found = self._store.find(following, draft.recording, draft.start, draft.channel, limit=1)
         if not found:
             raise WorkspaceError(f"no utterance follows utterance {draft.id}")
@@ -157,10 +157,11 @@ class Editor:
 
     def _following(self, edit: Callable[[], list[Draft]]) -> list[Draft]:
         with self._database.writing():
-            known = {term.text: term for term in self._words.all()}
+            known = self._words.by_text()
             saved = edit()
-            now = {term.text: term for term in self._words.all()}
-        words = [(known | now)[text] for text in sorted(known.keys() ^ now.keys())]
+            now = self._words.by_text()
+        changed = () if now is known else sorted(known.keys() ^ now.keys())
+        words = [now.get(text) or known[text] for text in changed]
         speakers = {draft.speaker for draft in saved if draft.speaker}
         self._background.follow(saved[0], words, speakers)
         return saved

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tingzhun.core.errors import AudioError, WorkspaceError
+from tingzhun.core.errors import AudioError, NotFoundError, WorkspaceError
 from tingzhun.formats.output_folder import writing_whole
 from tingzhun.workspace.database import Database
 
@@ -43,7 +43,7 @@ class Recordings:
     def get(self, recording: int) -> Recording:
         found = self._find("id = ? AND NOT is_trashed", recording)
         if not found:
-            raise WorkspaceError(f"there is no recording {recording}")
+            raise NotFoundError(f"there is no recording {recording}")
         return found[0]
 
     def delete(self, recording: int) -> None:
@@ -98,7 +98,7 @@ class Recordings:
         query = "UPDATE recordings SET is_trashed = ? WHERE id = ? AND is_trashed != ? RETURNING 1"
         if not self._database.rows(query, to_trash, recording, to_trash):
             place = "" if to_trash else " in the trash"
-            raise WorkspaceError(f"there is no recording {recording}{place}")
+            raise NotFoundError(f"there is no recording {recording}{place}")
 
     def _find(self, condition: str, *values: object) -> list[Recording]:
         own = "SELECT count(*) FROM utterances WHERE recording = recordings.id"

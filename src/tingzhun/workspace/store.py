@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from tingzhun.core.errors import EditConflictError, WorkspaceError
+from tingzhun.core.errors import EditConflictError, NotFoundError, WorkspaceError
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.database import Database
 from tingzhun.workspace.draft_rows import FIELDS, draft_of, row_of
@@ -22,7 +22,7 @@ class Store:
     def get(self, utterance: int) -> Draft:
         found = self.find("id = ?", utterance)
         if not found:
-            raise WorkspaceError(f"there is no utterance {utterance}")
+            raise NotFoundError(f"there is no utterance {utterance}")
         return found[0]
 
     def find(self, condition: str, *values: object, limit: int = -1) -> list[Draft]:

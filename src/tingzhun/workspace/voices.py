@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.errors import NotFoundError, WorkspaceError
 from tingzhun.core.evidence import Evidence, Heard, Proposed
 from tingzhun.core.transcript import join_text
 from tingzhun.core.units import FRAME_SECONDS
@@ -72,7 +72,7 @@ class Voices:
         found = next((each for each in known if each.name == tidy_name(name)), None)
         if found is None:
             names = ", ".join(each.name for each in known) or "none yet"
-            raise WorkspaceError(f"there is no speaker {name} in {self._database.folder} ({names})")
+            raise NotFoundError(f"there is no speaker {name} in {self._database.folder} ({names})")
         return found
 
     def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
@@ -93,15 +93,15 @@ class Voices:
         if rows and rows[0]["fingerprint"] != self._fingerprint(speaker):
             self.adapt(name)
             rows = self._database.rows(query, speaker.name)
+        accent, gender = base.accent or speaker.accent, base.gender or speaker.gender
+        base = replace(base, accent=accent, gender=gender)
         if not rows:
-            accent, gender = speaker.accent or base.accent, speaker.gender or base.gender
-            return replace(base, accent=accent, gender=gender)
+            return base
         loaded = self._loaded.get(speaker.name)
         if loaded is None or loaded[0] != rows[0]["version"]:
             self._loaded[speaker.name] = loaded = rows[0]["version"], *self._load(rows[0])
         _, voice, wording = loaded
-        traits = {"accent": speaker.accent, "gender": speaker.gender}
-        return replace(base, voice=voice, wording=(*base.wording, *wording), **traits)  # type: ignore[arg-type]
+        return replace(base, voice=voice, wording=(*base.wording, *wording))
 
     def adapt(self, name: str) -> "Adaptation":
         """From the speaker's confirmed utterances. Searches go on with the old voice meanwhile."""

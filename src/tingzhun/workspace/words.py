@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,10 +27,21 @@ _IS_A_WORD = -16.0  # log frequency
 class Words:
     def __init__(self, database: Database, lexicon: Lexicon) -> None:
         self._database, self._lexicon = database, lexicon
-        self._compiled: tuple[list[Term], Library] | None = None
+        self._read: tuple[str | None, Mapping[str, Term]] = None, {}
+        self._compiled: tuple[Mapping[str, Term], Library] | None = None
 
     def all(self) -> list[Term]:
         """A word's weight is the number of times that it was taught."""
+        return list(self.by_text().values())
+
+    def by_text(self) -> Mapping[str, Term]:
+        """The same object for as long as no process changes the words."""
+        stamp = self._database.value("SELECT group_concat(text || details) FROM words")
+        if (read := self._read)[0] != stamp:
+            self._read = read = stamp, self._gathered()
+        return read[1]
+
+    def _gathered(self) -> dict[str, Term]:
         terms: dict[str, Term] = {}
         weights: Counter[str] = Counter()
         for text, stored in self._database.rows("SELECT text, details FROM words ORDER BY rowid"):
@@ -41,14 +52,14 @@ class Words:
             }
             kind = details.get("kind", known.kind)
             terms[text] = replace(known, kind=kind, weight=weights[text], **lists)  # type: ignore[arg-type]
-        return list(terms.values())
+        return terms
 
     def library(self) -> Library | None:
         from tingzhun.domain.compiling import word_library
 
-        terms, compiled = self.all(), self._compiled
-        if terms and (compiled is None or compiled[0] != terms):
-            self._compiled = compiled = terms, word_library(terms, self._lexicon)
+        terms, compiled = self.by_text(), self._compiled
+        if terms and (compiled is None or compiled[0] is not terms):
+            self._compiled = compiled = terms, word_library(terms.values(), self._lexicon)
         return compiled[1] if terms and compiled else None
 
     def export(self, path: str | os.PathLike[str]) -> None:
@@ -62,7 +73,7 @@ class Words:
         for problem in problems:
             warnings.warn(problem, BadLineWarning, stacklevel=2)
         with self._database.writing():
-            known = {term.text for term in self.all()}
+            known = set(self.by_text())
             self._insert((term for term in terms if term.text not in known), None)
         return len({term.text for term in terms} - known)
 

@@ -157,7 +157,8 @@ class Workspace:
             self._database.rows(
                 "UPDATE utterances SET is_delivered = 1 WHERE recording = ?", recording
             )
-        found = (draft.as_utterance(self._lexicon) for draft in drafts if draft.text)
+        names = self.words.by_text()
+        found = (draft.as_utterance(self._lexicon, names) for draft in drafts if draft.text)
         return Transcript(tuple(in_script(utterance, script) for utterance in found))
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
@@ -219,10 +220,12 @@ class Workspace:
         return self.recordings.get(recording.id)
 
     def _has(self, draft: Draft) -> bool:
-        covering = "recording = ? AND body ->> 'channel' IS ? AND start >= ? - 0.001"
-        return bool(
-            self._store.find(covering, draft.recording, draft.channel, draft.start, limit=1)
+        reached = self._database.value(
+            "SELECT json_extract(body, '$.end') FROM utterances WHERE recording = ? "
+            "AND json_extract(body, '$.channel') IS ? ORDER BY start DESC LIMIT 1",
+            *(draft.recording, draft.channel),
         )
+        return reached is not None and reached > (draft.start + draft.end) / 2
 
 
 def _storable(name: str, value: Any) -> Any:
