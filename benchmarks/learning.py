@@ -9,7 +9,7 @@ PAIRS.tsv has each name in two sentences in a row; benchmarks/questions.py write
 
 import argparse
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,7 @@ from tingzhun.evaluation.normalising import normalise
 from tingzhun.evaluation.operator import Operator, keys_to_retype
 from tingzhun.evaluation.reporting import markdown, plot_curves
 from tingzhun.formats.manifest import read_manifest
+from tingzhun.phonetics.readings import read
 
 NAME_FREQUENCY = -13.0  # a learned word that is rarer than this in the lexicon counts as a name
 HOUR = 3600
@@ -52,6 +53,15 @@ def changes(session: Session) -> list[bool]:
         right = {block.a + n for block in blocks for n in range(block.size)}
         outcomes += [n in right for n, cell in enumerate(cells) if cell.state == "changed"]
     return outcomes
+
+
+def homophone_errors(session: Session) -> Iterator[bool]:
+    """For each error, whether no acoustic model could have mended it."""
+    for hearing, transcript in zip(session.scored, session.results["both"], strict=True):
+        texts = normalise(hearing.entry.text), normalise(transcript.text)
+        said, written = map(read, texts)
+        for step in Levenshtein.editops(*texts):
+            yield step.tag == "replace" and said[step.src_pos] == written[step.dest_pos]
 
 
 def next_times(session: Session, recognizer: Recognizer) -> list[bool]:
@@ -78,6 +88,7 @@ def speakers(
     print(markdown(table))
     removed = np.mean([row["removed: both"] for row in table])
     names = [right for session in sessions for right in next_times(session, recognizer)]
+    left = [same for session in sessions for same in homophone_errors(session)]
     spread = [right for session in sessions for right in changes(session)]
     retyping = sum(
         keys_to_retype(draft.columns, reference)
@@ -86,6 +97,7 @@ def speakers(
     )
     rows = [
         ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.15), ""],
+        share("Errors left that have the right syllable and tone", sum(left), len(left)),
         share("Corrected names right the next time", sum(names), len(names), 0.95),
         share("Spread characters that are right", sum(spread), len(spread), 0.98),
         share("Keys, against retyping", sum(s.operator.keys for s in sessions), retyping, most=0.5),

@@ -58,7 +58,7 @@ def row(name, terms, references, texts, unguided, target=0.0) -> list[str]:
     ]
 
 
-def compare_accuracy(recognizer, entries, terms, others, peer_count) -> None:
+def compare_accuracy(recognizer, entries, terms, others, peer_count, threads) -> None:
     references = [entry.text for entry in entries]
     lists = {size: padded(terms, others, size) for size in RECALL_TARGETS}
     guidances = [Guidance.load(terms=each) for each in (*lists.values(), others[:IRRELEVANT])]
@@ -72,14 +72,14 @@ def compare_accuracy(recognizer, entries, terms, others, peer_count) -> None:
     print_table(HEADER, rows)
     print_harm(f"{IRRELEVANT:,} irrelevant terms", references, plain, irrelevant, 0.2)
     if peer_count:
-        compare_peer(entries, terms, others, guided[0], peer_count)
+        compare_peer(entries, terms, others, guided[0], peer_count, threads)
 
 
-def compare_peer(entries, terms, others, ours, count) -> None:
+def compare_peer(entries, terms, others, ours, count, threads) -> None:
     """The peer cannot take a long list, so it gets each recording's own terms and a few more."""
     from peer import Peer
 
-    peer, counter = Peer(user_cache_path("tingzhun-benchmark"), 0), TermCounter(terms)
+    peer, counter = Peer(user_cache_path("tingzhun-benchmark"), threads), TermCounter(terms)
     having = [index for index, entry in enumerate(entries) if counter.find(entry.text)]
     chosen = having[:: max(len(having) // count, 1)][:count]
     plain, hinted = [], []
@@ -139,7 +139,7 @@ def main() -> None:
         some = entries[:: max(len(entries) // arguments.time, 1)]
         compare_time(recognizer, some, padded(terms, others, 100_000))
     else:
-        compare_accuracy(recognizer, entries, terms, others, arguments.peer)
+        compare_accuracy(recognizer, entries, terms, others, arguments.peer, arguments.threads)
 
 
 if __name__ == "__main__":

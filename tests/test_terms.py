@@ -59,6 +59,7 @@ def test_weight_zero_is_exactly_no_terms(search, yunnan):
 
 def test_a_close_name_is_not_snapped_to_a_listed_one(search):
     assert names(search("manager", ["章雯涛", "章海博", "常雯波涛"])) == []
+    assert names(search("buns", ["庆丰饺子铺几点开门"])) == []
 
 
 @pytest.mark.parametrize(

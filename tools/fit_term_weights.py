@@ -145,7 +145,7 @@ def fit_mode(
 ) -> Weights:
     """Each step's weights are fitted, and then kept, before they decide what the next asks."""
     samples = [sample for sample, _ in searches]
-    weights = replace(weights, term_match=1, name_in_dictionary=0)
+    weights = replace(weights, term_match=1, name_in_dictionary=0, term_contradicted=0)
     steps = [
         ((), TERM_WEIGHTS - {*CONTEXT_SCORES, *NEIGHBOUR_SCORES}),
         ((GuidedSearch.ask_about_names,), CONTEXT_SCORES),

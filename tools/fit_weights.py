@@ -36,6 +36,7 @@ RIDGE = 0.3
 NOT_FITTED = {
     "overruled",
     "term_match",
+    "term_contradicted",
     "name_in_dictionary",
     "term_is_single",
     "term_over_latin",

@@ -61,6 +61,9 @@ class Weights:
     term_worst: float = 0  # the same for its worst syllable
     term_denied: float = 0  # syllables that were clearly heard as others
     term_denied_far: float = 0  # by how far those others are from them
+    # Only the surest and farthest of those. Set, as the rest of a long name would outweigh one:
+    # 第一人民医院 must not become a listed 第二人民医院.
+    term_contradicted: float = -5
     term_length: float = 0
     term_is_pair: float = 0  # two syllables at most
     term_is_single: float = -10  # set: a syllable alone can be told from nothing by its sound

@@ -20,7 +20,7 @@ def draw_graphs(graphs: Mapping[str, Sequence[_Arc]]) -> str:
             depths[target] = max(depths[target], depths[source] + 1)
         # An arc takes a row in every column that it crosses, so none runs through another's word.
         columns = [
-            [arc for arc in arcs if depths[arc[0]] <= column < depths[arc[1]]]
+            [arc for arc in sorted(arcs) if depths[arc[0]] <= column < depths[arc[1]]]
             for column in range(max(depths.values(), default=0))
         ]
         height = _ROW * max(map(len, columns), default=0)

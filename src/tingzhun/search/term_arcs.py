@@ -1,7 +1,7 @@
 """An arc for each spot, with every score that needs no masked LM."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from tingzhun.search.syllables import Said, Syllables
 _UNKNOWN_TONE = 0.3
 _LEAST_FAVOURED_PRIOR = -math.log(5000)
 _NEAR_MISS = 3.0  # how badly a syllable matches when only one of its units is a near one
+_FAR_MISS, _EVEN = 4.0, 0.3
 _LATIN_SYLLABLES = 2  # what a Latin word counts for, in a term that also has characters
 
 
@@ -26,20 +27,7 @@ def term_arcs(spots: Sequence[Spot], syllables: Syllables, start: Seconds) -> Sc
     lengths = np.array([len(spot.form.tokens) for spot in spots])
     present = np.arange(lengths.max()) < lengths[:, None]
     tokens = np.where(present, np.cumsum(present).reshape(present.shape) - 1, -1).astype(np.int32)
-    rows = [
-        (
-            arc,
-            edge,
-            character.strip() or _written(syllables, edge, symbol),
-            symbol,
-            tone if symbol == usual else 0,
-        )
-        for arc, (form, *_, path, symbols, _, _) in enumerate(spots)
-        for edge, symbol, usual, tone, character in zip(
-            path, symbols, form.symbols, form.tones, form.characters, strict=True
-        )
-        if not isinstance(edge, Latin)
-    ]
+    rows = [(arc, *row) for arc, spot in enumerate(spots) for row in _said(spot, syllables)]
     scores = {"foreign": np.array([_latin_words(spot) for spot in spots], float)}
     if rows:
         arcs, spans, characters, sounds, tones = map(np.array, zip(*rows, strict=True))
@@ -90,6 +78,8 @@ def term_scores(
                 "term_worst": min(spot.matches),
                 "term_denied": sum(sure for sure, _ in denials),
                 "term_denied_far": sum(sure * max(gap - _NEAR_MISS, 0) for sure, gap in denials),
+                "term_contradicted": sum(max(sure - _EVEN, 0) * max(gap - _FAR_MISS, 0)
+                                         for sure, gap in denials),
                 "term_length": length,
                 "term_is_pair": length <= 2,
                 "term_is_single": length == 1,
@@ -133,6 +123,15 @@ def _clarity(syllables: Syllables) -> Floats:
 
 def _latin_words(spot: Spot) -> int:
     return sum(edge.word_count for edge in spot.path if isinstance(edge, Latin))
+
+
+def _said(spot: Spot, syllables: Syllables) -> Iterator[tuple[int, str, int, int]]:
+    """The span, character, sound and tone of each syllable."""
+    usual = zip(spot.form.symbols, spot.form.tones, spot.form.characters, strict=True)
+    for edge, sound, (listed, tone, character) in zip(spot.path, spot.symbols, usual, strict=True):
+        if not isinstance(edge, Latin):
+            written = character.strip() or _written(syllables, edge, sound)
+            yield edge, written, sound, tone if sound == listed else 0
 
 
 def _written(syllables: Syllables, span: int, sound: int) -> str:

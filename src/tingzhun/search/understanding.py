@@ -35,6 +35,7 @@ def match_question(
     found: Mentioned, reading: Reading, questions: Questions, lexicon: Lexicon
 ) -> Question | None:
     """A name that is of several kinds (a river, a prefecture) takes the one that fits best."""
+    found = [each for each in found if not set(each[1].form.kinds).isdisjoint(questions.kinds)]
     if any(mention.confidence < _LEAST_SLOT_CONFIDENCE for mention, *_ in found):
         return None
     texts = reading.around(*(stretch for *_, stretch in found))
