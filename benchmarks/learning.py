@@ -112,7 +112,7 @@ def speakers(
 def afterwards(recognizer: Recognizer, sessions: Sequence[Session], others) -> None:
     """Other speakers get a workspace's words, but no voice. Here they get every session's."""
     words = [Term(word) for session in sessions for word in sorted(session.words[-1])]
-    learned = Guidance(learned=(word_library(words, recognizer.searcher.lexicon),))
+    learned = Guidance(learned=(word_library(words, recognizer.searcher.lexicon, is_near=False),))
     references = [hearing.entry.text for hearing in others]
     found = recognise(recognizer, others, [None, learned])
     print_harm(

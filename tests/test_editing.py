@@ -91,6 +91,8 @@ def test_the_rest_of_a_name_follows_a_pick(workspace, tmp_path):
     draft = workspace.utterances(added.id)[0]
     other = "彰闻伯" if "章雯博" in draft.text else "章雯博"
     assert other in workspace.edit.pick(draft, 3, other[0]).text
+    assert workspace.edit.undo(added.id)[0].text == draft.text
+    assert other in workspace.edit.redo(added.id)[0].text
 
 
 def test_the_machine_leaves_the_operators_text_alone(workspace):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tingzhun.core.errors import FormatError
 from tingzhun.core.terms import BELONG, Term
 from tingzhun.domain.library import Library, json_array
-from tingzhun.domain.library_building import Role, build_library
+from tingzhun.domain.library_building import LEAST_LIST, Role, build_library
 from tingzhun.domain.names import gather_names, tidy_terms
 from tingzhun.domain.pack import read_pack
 from tingzhun.domain.question_building import make_patterns, phrases_of
@@ -17,6 +17,8 @@ from tingzhun.domain.wording import new_words, telling_phrases
 from tingzhun.formats.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.script import to_script
+
+_FAR_LIST = 5000  # a word from elsewhere is as likely as one of so long a list
 
 
 def compile_terms(terms: Iterable[Term], problems: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
@@ -59,9 +61,13 @@ def compile_topic(text: str) -> dict[str, NDArray[Any]]:
     return _index({}, names=words, wording=wording_library([text], lexicon))
 
 
-def word_library(words: Iterable[Term], lexicon: Lexicon) -> Library:
-    """For words that were learned, which are not shortened as the names of a list are."""
-    return build_library(gather_names(tidy_terms(words, lexicon, []), shorten=False).values(), [])
+def word_library(words: Iterable[Term], lexicon: Lexicon, *, is_near: bool = True) -> Library:
+    """For words that were learned, which are not shortened as the names of a list are.
+
+    They are likely only near where they were taught: in that recording, or from that speaker.
+    """
+    names = gather_names(tidy_terms(words, lexicon, []), shorten=False).values()
+    return build_library(names, [], least=LEAST_LIST if is_near else _FAR_LIST)
 
 
 def wording_library(texts: Iterable[str], lexicon: Lexicon) -> Library:

@@ -17,11 +17,13 @@ from tingzhun.phonetics.units import SOUND_COUNT
 Role = Literal["names", "phrases", "wording"]
 
 _WEIGHT_RANGE = 20  # either way from the median
-_LEAST_LIST = 400  # a list of three names does not mean that every third name spoken is one of them
+LEAST_LIST = 400  # a list of three names does not mean that every third name spoken is one of them
 _MOST_EDGE_CHARACTERS = 400
 
 
-def build_library(names: Collection[Name], problems: list[str], role: Role = "names") -> Library:
+def build_library(
+    names: Collection[Name], problems: list[str], role: Role = "names", least: int = LEAST_LIST
+) -> Library:
     latin: dict[str, int] = {}
     phrases = role != "names"
 
@@ -33,7 +35,7 @@ def build_library(names: Collection[Name], problems: list[str], role: Role = "na
 
     forms: list[bytes] = []
     words: list[tuple[int, tuple[int, ...], int, float]] = []
-    for name, prior in zip(names, _priors(names).tolist(), strict=True):
+    for name, prior in zip(names, _priors(names, least).tolist(), strict=True):
         try:
             ways = sayings(name)
         except ValueError as error:
@@ -65,14 +67,14 @@ def build_library(names: Collection[Name], problems: list[str], role: Role = "na
     )
 
 
-def _priors(names: Collection[Name]) -> Floats:
+def _priors(names: Collection[Name], least: int) -> Floats:
     """Lists mean anything by a weight, from a boost of 2 to a count of millions. So only the
     ratios matter, and those are tempered.
     """
     weights = np.sqrt([max(term.weight for term in name.terms) for name in names])
     usual = np.median(weights[weights > 0]) if weights.any() else 1
     weights = (weights / usual).clip(1 / _WEIGHT_RANGE, _WEIGHT_RANGE)
-    return np.asarray(np.log(weights / max(weights.sum(), _LEAST_LIST)), np.float32)
+    return np.asarray(np.log(weights / max(weights.sum(), least)), np.float32)
 
 
 def _edges(names: Iterable[Name]) -> dict[str, list[dict[str, float]]]:

@@ -50,7 +50,7 @@ def read_terms(path: Path, problems: list[str]) -> list[Term]:
 
 
 def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]:
-    if len(sheet.lines) > 2 * MOST_TERMS:
+    if sum(map(bool, sheet.lines)) > 1.01 * MOST_TERMS:  # before the time that reading takes
         raise FormatError(f"{path}: a list may have at most {MOST_TERMS:,} terms")
     is_table = path.suffix.lower() in TABLE_SUFFIXES
     table = find_table(sheet, _HEADERS, ["term"])

@@ -7,6 +7,7 @@ from functools import cache
 from pypinyin.contrib.tone_convert import to_normal
 from pypinyin.pinyin_dict import pinyin_dict
 
+from tingzhun.core.terms import LONGEST_TERM
 from tingzhun.phonetics.readings import all_readings, parse_pinyin
 from tingzhun.phonetics.units import Syllable
 
@@ -14,6 +15,7 @@ UNKNOWN_TONE = 0
 _TONE_MARKS = dict(zip("\u0304\u0301\u030c\u0300", "1234", strict=True))
 _LETTER = re.compile(r"([a-z])([\u0304\u0301\u030c\u0300]?)([0-5]?)|(.)")
 _LONGEST_SPELLING = 6
+_LONGEST_READING = (_LONGEST_SPELLING + 1) * LONGEST_TERM
 
 
 def parse_reading(reading: str, characters: str = "") -> list[Syllable] | None:
@@ -22,7 +24,9 @@ def parse_reading(reading: str, characters: str = "") -> list[Syllable] | None:
     """
     plain = unicodedata.normalize("NFD", reading.lower()).replace("u\u0308", "v").replace("u:", "v")
     letters = _LETTER.findall(plain)
-    if any(other and other not in " '’-·" for *_, other in letters):
+    if len(letters) > _LONGEST_READING or any(
+        other and other not in " '’-·" for *_, other in letters
+    ):
         return None
     # The best division of each start of the reading into each number of syllables.
     best: dict[tuple[int, int], tuple[int, list[Syllable]]] = {(0, 0): (0, [])}

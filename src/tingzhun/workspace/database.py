@@ -112,6 +112,7 @@ class Database:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise WorkspaceError(f"{self.folder}: {cause}; nothing was changed") from error
+            hint = " (is the disk full?)" if "I/O" in str(cause) else ""
+            raise WorkspaceError(f"{self.folder}: {cause}{hint}; nothing was changed") from error
         except OverflowError as error:
             raise WorkspaceError("no such number in the workspace") from error

@@ -25,7 +25,7 @@ from tingzhun.workspace.recordings import Recordings
 from tingzhun.workspace.retyping import Said
 from tingzhun.workspace.revising import Window, cells_of, revised
 from tingzhun.workspace.store import Store
-from tingzhun.workspace.voices import Voices
+from tingzhun.workspace.voices import Voices, tidy_name
 from tingzhun.workspace.words import Words
 
 _MOST_PREPARED = 64
@@ -52,15 +52,17 @@ class Searches:
         self._lock = threading.Lock()
         self._given = lru_cache(16)(self._load_given)
 
-    def guide(self, speaker: str | None, base: Guidance) -> Guidance:
+    def guide(self, speaker: str | None, base: Guidance, recording: int | None = None) -> Guidance:
         """Add the learned words, and what is known of the speaker."""
-        if library := self._words.library():
-            base = replace(base, learned=(*base.learned, library))
+        words = self._words.libraries(speaker and tidy_name(speaker), recording)
+        base = replace(base, learned=(*base.learned, *words))
         return self._voices.guide(speaker, base) if speaker else base
 
     def prepare(self, draft: Draft, heard: Heard) -> Finish:
         """Kept for the utterances that were searched last, which makes a pick in them quick."""
-        guidance = self.guide(draft.speaker, self._given(draft.recording, draft.topic))
+        guidance = self.guide(
+            draft.speaker, self._given(draft.recording, draft.topic), draft.recording
+        )
         key = draft.recording, draft.channel, heard.start, guidance
         with self._lock:
             finish = self._prepared.pop(key, None)

@@ -47,12 +47,8 @@ class Store:
                 operation,
             )
             saved = self._replace(before, after)
-            for is_after, drafts in enumerate((before, saved)):
-                for draft in drafts:
-                    database.rows(
-                        f"INSERT INTO versions (edit, is_after, {FIELDS}) VALUES (?{', ?' * 8})",
-                        *(edit, is_after, *row_of(draft)),
-                    )
+            self._remember(edit, before, is_after=False)
+            self._remember(edit, saved, is_after=True)
         return saved
 
     def step(self, recording: int, *, forward: bool) -> list[Draft]:
@@ -72,6 +68,9 @@ class Store:
                 list(map(draft_of, database.rows(query, edit, side)))
                 for side in (not forward, forward)
             )
+            # With what the machine has changed since, so that stepping back gives just this again.
+            now = [self.get(draft.id) for draft in now]
+            self._remember(edit, now, is_after=not forward)
             return self._replace(now, wanted)
 
     def update(self, utterance: int, change: Callable[[Draft], Draft]) -> Draft | None:
@@ -99,6 +98,11 @@ class Store:
                 *(draft.recording, draft.id, json.dumps(pairs)),
             )
         return draft
+
+    def _remember(self, edit: int, drafts: Sequence[Draft], *, is_after: bool) -> None:
+        query = f"REPLACE INTO versions (edit, is_after, {FIELDS}) VALUES (?{', ?' * 8})"
+        for draft in drafts:
+            self._database.rows(query, edit, is_after, *row_of(draft))
 
     def _replace(self, old: Sequence[Draft], new: Sequence[Draft]) -> list[Draft]:
         database, kept = self._database, {draft.id: draft for draft in new}

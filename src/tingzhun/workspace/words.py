@@ -6,12 +6,13 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from tingzhun.core.errors import BadLineWarning, WorkspaceError
 from tingzhun.core.terms import LONGEST_TERM, Term
 from tingzhun.domain.library import Library
-from tingzhun.domain.names import tidy, tidy_terms
+from tingzhun.domain.names import Name, tidy, tidy_terms
 from tingzhun.domain.pack_writing import write_terms
 from tingzhun.formats.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
@@ -28,7 +29,7 @@ class Words:
     def __init__(self, database: Database, lexicon: Lexicon) -> None:
         self._database, self._lexicon = database, lexicon
         self._read: tuple[str | None, Mapping[str, Term]] = None, {}
-        self._compiled: tuple[Mapping[str, Term], Library] | None = None
+        self._compiled = lru_cache(16)(self._compile)
 
     def all(self) -> list[Term]:
         """A word's weight is the number of times that it was taught."""
@@ -54,13 +55,23 @@ class Words:
             terms[text] = replace(known, kind=kind, weight=weights[text], **lists)  # type: ignore[arg-type]
         return terms
 
-    def library(self) -> Library | None:
+    def libraries(self, speaker: str | None, recording: int | None) -> tuple[Library, ...]:
+        """The words that this speaker or recording taught, and the others."""
+        own = "SELECT id FROM utterances WHERE speaker = ? UNION SELECT id FROM utterances WHERE recording = ?"
+        rows = self._database.rows(
+            f"SELECT text FROM words WHERE utterance IN ({own})", speaker, recording
+        )
+        near, terms = {text for (text,) in rows}, self.all()
+        parts = (
+            (is_near, tuple(t for t in terms if (t.text in near) == is_near))
+            for is_near in (True, False)
+        )
+        return tuple(self._compiled(words, is_near) for is_near, words in parts if words)
+
+    def _compile(self, words: tuple[Term, ...], is_near: bool) -> Library:
         from tingzhun.domain.compiling import word_library
 
-        terms, compiled = self.by_text(), self._compiled
-        if terms and (compiled is None or compiled[0] is not terms):
-            self._compiled = compiled = terms, word_library(terms.values(), self._lexicon)
-        return compiled[1] if terms and compiled else None
+        return word_library(words, self._lexicon, is_near=is_near)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """As a table that `--terms` reads too."""
@@ -68,8 +79,16 @@ class Words:
 
     def import_from(self, path: str | os.PathLike[str]) -> int:
         """From any term file. Gives the number of words that were new."""
+        from tingzhun.domain.forms import sayings
+
         problems: list[str] = []
-        terms = tidy_terms(read_terms(Path(path), problems), self._lexicon, problems)
+        terms = []
+        for term in tidy_terms(read_terms(Path(path), problems), self._lexicon, problems):
+            try:
+                sayings(Name(term.text, is_short=False, terms=[term]))
+                terms.append(term)
+            except ValueError as error:
+                problems.append(f"{term.origin}: {error}")
         for problem in problems:
             warnings.warn(problem, BadLineWarning, stacklevel=2)
         with self._database.writing():
