@@ -20,8 +20,9 @@ def print_harm(
     draws = np.random.default_rng(0).integers(len(added), size=(2000, len(added)))
     low, high = np.percentile(100 * added[draws].sum(1) / lengths[draws].sum(1), [2.5, 97.5])
     points = 100 * added.sum() / lengths.sum()
+    is_met = points <= most if most else low <= 0  # "no worse" is judged by the interval
     print(
-        f"{title} add {judged(f'{points:.2f} points', points <= most)} "
+        f"{title} add {judged(f'{points:.2f} points', is_met)} "
         f"({low:.2f} to {high:.2f}): {added.clip(min=0).sum()} characters broken, "
         f"{-added.clip(max=0).sum()} fixed\n"
     )

@@ -17,7 +17,7 @@ from harm import print_harm
 from rapidfuzz.distance import Levenshtein
 from tables import judged, print_table
 
-from tingzhun import Guidance, Recognizer, Term
+from tingzhun import Draft, Guidance, Recognizer, Term
 from tingzhun.domain.compiling import word_library
 from tingzhun.evaluation.domain_experiments import recognise
 from tingzhun.evaluation.hearing import Hearing, hear
@@ -43,10 +43,10 @@ def share(title: str, part: int, whole: int, least: float = 0, most: float = 1) 
     return [title, judged(f"{value:.1%}", least <= value <= most), f"{part} of {whole}"]
 
 
-def changes(session: Session) -> list[bool]:
+def changes(drafts: Sequence[Draft], references: Sequence[str]) -> list[bool]:
     """For each character that spreading changed, whether the reference has it there."""
     outcomes = []
-    for draft, reference in zip(session.reached, session.references, strict=True):
+    for draft, reference in zip(drafts, references, strict=True):
         cells = [cell for cell in draft.cells if cell.column.best]
         tokens = [normalise(cell.column.best) for cell in cells]
         blocks = Levenshtein.opcodes(tokens, list(normalise(reference))).as_matching_blocks()
@@ -89,7 +89,9 @@ def speakers(
     removed = np.mean([row["removed: both"] for row in table])
     names = [right for session in sessions for right in next_times(session, recognizer)]
     left = [same for session in sessions for same in homophone_errors(session)]
-    spread = [right for session in sessions for right in changes(session)]
+    spread = [
+        right for session in sessions for right in changes(session.reached, session.references)
+    ]
     retyping = sum(
         keys_to_retype(draft.columns, reference)
         for session in sessions
@@ -134,11 +136,15 @@ def names(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
                 outcomes.append(
                     (learned, name in second.text, name in workspace.utterance(second.id).text)
                 )
+        spread = changes(
+            [workspace.utterance(d.id) for d, _ in drafts[1::2]], [t for _, t in drafts[1::2]]
+        )
     learned, before, after = np.sum(outcomes, axis=0).tolist()
     rows = [
         share("Names learned exactly", learned, len(outcomes)),
         share("Right the next time, with no learning", before, len(outcomes)),
         share("Right the next time", after, len(outcomes), 0.95),
+        share("Spread characters that are right", sum(spread), len(spread), 0.98),
     ]
     print_table(["", "", "Count"], rows)
 

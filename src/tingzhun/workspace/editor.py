@@ -50,7 +50,7 @@ class Editor:
         if text not in offered:
             raise WorkspaceError(f"{text!r} is not among the column's candidates: {offered}")
         saved = self._change("pick", draft, picked(draft.cells, column, text, self._lexicon))
-        return saved if saved.is_confirmed else self._searches.refresh(saved, is_asked_for=True)
+        return saved if saved.is_confirmed else self._searches.follow_pick(saved, column)
 
     def type(self, draft: Draft, text: str) -> Draft:
         """Replace the whole text. Only what differs counts as the operator's."""

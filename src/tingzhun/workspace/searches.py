@@ -1,6 +1,7 @@
 """Searching stored utterances again, with all that is known by now."""
 
 import logging
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
@@ -13,7 +14,8 @@ from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import Heard, Proposed
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.domain.guidance import Guidance
-from tingzhun.language.new_words import FUNCTION_WORDS
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.new_words import FUNCTION_WORDS, word_around
 from tingzhun.recognizer import Recognizer
 from tingzhun.search.anchors import place_proposal
 from tingzhun.search.found import Found
@@ -83,9 +85,15 @@ class Searches:
             for heard in self._evidence.of(draft)
         ]
 
-    def refresh(self, draft: Draft, *, is_asked_for: bool = False) -> Draft:
+    def refresh(self, draft: Draft) -> Draft:
         """What the operator did not ask for is only suggested, once the text has been delivered."""
-        return self._apply(draft, self.search(draft), None, is_asked_for)
+        return self._apply(draft, self.search(draft), None, is_asked_for=False)
+
+    def follow_pick(self, draft: Draft, column: int) -> Draft:
+        """The operator has read what comes before the pick, so only its word may change there."""
+        word = word_around([each.best or "，" for each in draft.columns], column, self._lexicon())
+        start = draft.columns[min(word.start, max(column - 1, 0))].start
+        return self._apply(draft, self.search(draft), [(start, math.inf)], is_asked_for=True)
 
     def apply_words(self, draft: Draft, words: Collection[str], library: Guidance) -> Draft:
         """Change only where one of these words is heard now, or was put by an earlier search.
@@ -125,7 +133,7 @@ class Searches:
     def _apply(
         self, draft: Draft, results: list[Found], windows: list[Window] | None, is_asked_for: bool
     ) -> Draft:
-        lexicon = self._recognizer().searcher.lexicon
+        lexicon = self._lexicon()
         cells = [cell for found in results for cell in cells_of(found, lexicon)]
 
         def change(current: Draft) -> Draft:
@@ -139,9 +147,12 @@ class Searches:
             new = revised(current.suggestion or current.cells, own, lexicon, windows)
             return replace(current, suggestion=None if text_of(new) == current.text else new)
 
-        if windows is None and not is_asked_for:
+        if windows is None:
             windows = _all_but_function_words(draft.cells, cells)
         return self._store.update(draft.id, change) or draft
+
+    def _lexicon(self) -> Lexicon:
+        return self._recognizer().searcher.lexicon
 
     def _load_given(self, recording: int, topic: int | None) -> Guidance:
         if topic is not None:

@@ -57,7 +57,7 @@ class Words:
 
     def libraries(self, speaker: str | None, recording: int | None) -> tuple[Library, ...]:
         """The words that this speaker or recording taught, and the others."""
-        own = "SELECT id FROM utterances WHERE speaker = ? UNION SELECT id FROM utterances WHERE recording = ?"
+        own = "SELECT id FROM utterances WHERE speaker = ? OR recording = ?"
         rows = self._database.rows(
             f"SELECT text FROM words WHERE utterance IN ({own})", speaker, recording
         )
