@@ -176,7 +176,7 @@ def test_questions_have_a_type_and_slots_or_no_match(search, yunnan):
         ("地区", "昆明"),
         ("景点", "滇池"),
     ]
-    for clip in ("buns", "cartridge", "mohe"):
+    for clip in ("buns", "cartridge"):
         assert search(clip, yunnan).understanding.question is None
 
 

@@ -31,7 +31,18 @@ def test_json(tingzhun):
     result = json.loads(tingzhun("transcribe", path_of("price"), "--format", "json").out)
     [utterance] = result["utterances"]
     assert result["text"] == utterance["text"] == "".join(w["text"] for w in utterance["words"])
-    assert utterance.keys() == {"start", "end", "speaker", "text", "words", "columns"}
+    assert utterance.keys() == {
+        "start",
+        "end",
+        "speaker",
+        "text",
+        "words",
+        "columns",
+        "terms",
+        "conflicts",
+        "question",
+        "grammar",
+    }
     [percent] = [word for word in utterance["words"] if word["text"].startswith("20%")]
     columns = utterance["columns"][slice(*percent["columns"])]
     assert "".join(column["candidates"][0]["text"] for column in columns) == "百分之二十"
