@@ -30,7 +30,7 @@ def picked(cells: Cells, index: int, text: str, lexicon: Lexicon) -> Cells:
     else:  # a number is written anew, with any that it now runs into
         own = _numerals_around(cells, own, index)
         middle = _written([chosen if n == index else cells[n] for n in own], lexicon)
-    return spaced((*cells[: own.start], *middle, *cells[own.stop :]))
+    return spaced((*cells[: own.start], *middle, *cells[own.stop :]), keeps_typed=True)
 
 
 def leading(column: Column, text: str) -> Column:
@@ -61,10 +61,10 @@ def revised(
         before = runs[place - 1][1][-1].column if place else None
         after = runs[place + 1][1][0].column if place + 1 < len(runs) else None
         result += _replaced(old, _between(heard, old, before, after, lexicon)) if opened else old
-    return spaced(result)
+    return spaced(result, keeps_typed=True)
 
 
-def spaced(cells: Sequence[Cell]) -> Cells:
+def spaced(cells: Sequence[Cell], *, keeps_typed: bool = False) -> Cells:
     """Marks move off empty cells, and two Latin words or numbers get a space between them."""
     result = list(cells)
     last = None
@@ -76,7 +76,8 @@ def spaced(cells: Sequence[Cell]) -> Cells:
             continue
         if cell.written and last is not None and not result[last].mark:
             before = next((each.written for each in result[last::-1] if each.written), "")
-            if join_text([before, cell.written]) != before + cell.written:
+            is_kept = keeps_typed and result[last].state == "typed"
+            if not is_kept and join_text([before, cell.written]) != before + cell.written:
                 result[last] = replace(result[last], mark=" ")
         last = index
     return tuple(result)
