@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
@@ -219,6 +220,9 @@ PIECES = st.sampled_from([*"好的三十元，。“” 發", "35", "2.5%", "API
 @settings(max_examples=60)
 @given(utterance=st.integers(1, 5), data=st.data())
 def test_any_edits_give_exactly_the_typed_text_in_order(lasting, utterance, data):
+    with suppress(WorkspaceError):  # Hypothesis may have dropped the last example halfway
+        while True:
+            lasting.edit.undo(1)
     first = draft = lasting.utterance(utterance)
     count = data.draw(st.integers(1, 3))
     for _ in range(count):
