@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from tingzhun.audio.decoding import decode
+from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.formats.manifest import read_manifest
 from tingzhun.training.noises import any_noise, equalise
@@ -38,7 +38,7 @@ def main() -> None:
     arguments.folder.mkdir(parents=True, exist_ok=True)
     rows = ["path\ttext\tspeaker\tterms\ttype\n"]
     for seed, entry in enumerate(read_manifest(arguments.manifest)):
-        samples = np.concatenate(list(decode(entry.path))).mean(axis=1)
+        samples = decode_whole(entry.path).mean(axis=1)
         if arguments.how == "noise":
             noise = any_noise(len(samples), np.random.default_rng(seed))
             samples = samples + noise / noise.std() * samples.std() / 10 ** (SIGNAL_TO_NOISE / 20)

@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 from tqdm import tqdm
 
 from tingzhun import Guidance, Recognizer
-from tingzhun.audio.decoding import decode
+from tingzhun.audio.decoding import decode_whole
 from tingzhun.audio.segments import find_segments
 from tingzhun.core.evidence import Evidence
 from tingzhun.core.metrics import Counts, count
@@ -58,7 +58,7 @@ class Sample(Lesson):
 
 
 def listen(recognizer: Recognizer, entry: Entry, seed: int | None) -> list[Evidence]:
-    samples = np.concatenate(list(decode(entry.path))).mean(axis=1)
+    samples = decode_whole(entry.path).mean(axis=1)
     if seed is not None:
         samples = augment(samples, np.random.default_rng(seed))
     segments = [segment.samples for segment in find_segments([samples[:, None]])]

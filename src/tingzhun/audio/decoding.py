@@ -50,6 +50,11 @@ def decode(path: Path) -> Generator[Samples, None, None]:
         warnings.warn(message, DamagedAudioWarning, stacklevel=2)
 
 
+def decode_whole(path: Path) -> Samples:
+    """[sample, channel], for a recording that is short enough to hold."""
+    return np.concatenate(list(decode(path)))
+
+
 def duration(path: Path) -> Seconds | None:
     """The length that the container states, if it states one."""
     with _open(path) as container:

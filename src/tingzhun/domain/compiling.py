@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.terms import BELONG, Term
-from tingzhun.domain.library import Library, json_array
+from tingzhun.domain.library import Library
 from tingzhun.domain.library_building import LEAST_LIST, Role, build_library
 from tingzhun.domain.names import gather_names, tidy_terms
 from tingzhun.domain.pack import read_pack
 from tingzhun.domain.question_building import make_patterns, phrases_of
 from tingzhun.domain.wording import new_words, telling_phrases
+from tingzhun.formats.json_arrays import json_array
 from tingzhun.formats.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.script import to_script

@@ -25,6 +25,7 @@ from tingzhun.domain.pack import find_pack, pack_files
 from tingzhun.domain.questions import Pattern, Questions
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.jsgf import read_jsgf
+from tingzhun.formats.json_arrays import json_value
 from tingzhun.formats.text_files import read_bytes
 from tingzhun.runtime.cache import cached_folder, keep_newest
 
@@ -90,7 +91,7 @@ class Guidance:
             sources = [path for role in files if role != "grammar" for path in files[role]]
             indexes.append(_cached(sources, partial(_compiler, "compile_pack", folder)))
             grammar = grammar or next(iter(files["grammar"]), None)
-        notes = [json.loads(index["notes"].tobytes()) for index in indexes]
+        notes = [json_value(index["notes"]) for index in indexes]
         for note in notes:
             _warn(note["problems"])
         pack = notes[-1] if domain is not None else {}

@@ -1,14 +1,13 @@
 """The domain acoustic library: a trie of the ways in which a list's names are said."""
 
-import json
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.units import Floats, Ints
+from tingzhun.formats.json_arrays import json_value
 
 
 class FormTrie(NamedTuple):
@@ -39,11 +38,10 @@ class Library:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.arrays = {name: arrays[name] for name in arrays}
         self.trie = FormTrie(*(self.arrays[name] for name in FormTrie._fields))
-        summary = json.loads(self.arrays["summary"].tobytes())
+        summary = json_value(self.arrays["summary"])
         self.latin: dict[str, int] = summary["latin"]  # symbols, by `latin_key`
         # Its phrases come from any text, and are no likelier in one utterance than in another.
         self.is_wording: bool = summary["role"] == "wording"
-        self.name_count: int = summary["names"]
         # For each kind, the shares of its names that begin, and that end, with each character.
         self.edges: dict[str, list[dict[str, float]]] = summary["edges"]
         self._form = lru_cache(4096)(self._read_form)
@@ -57,13 +55,9 @@ class Library:
 
     def _read_form(self, number: int) -> Form:
         start, stop = self.arrays["form_offsets"][number : number + 2]
-        return Form(*json.loads(self.arrays["forms"][start:stop].tobytes()))
+        return Form(*json_value(self.arrays["forms"][start:stop]))
 
 
 def latin_key(words: Iterable[str]) -> str:
     """Case, spaces and signs are not heard."""
     return "".join(filter(str.isalnum, "".join(words).lower()))
-
-
-def json_array(value: object) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(value, ensure_ascii=False).encode(), np.uint8)

@@ -9,8 +9,9 @@ import numpy as np
 
 from tingzhun.core.units import Floats
 from tingzhun.domain.forms import Symbol, sayings, variants
-from tingzhun.domain.library import Form, Library, json_array
+from tingzhun.domain.library import Form, Library
 from tingzhun.domain.names import Name
+from tingzhun.formats.json_arrays import json_array
 from tingzhun.language.trie import trie_arrays
 from tingzhun.phonetics.units import SOUND_COUNT
 
@@ -54,7 +55,7 @@ def build_library(
             forms.append(json.dumps(form, ensure_ascii=False, separators=(",", ":")).encode())
     words.sort()
     trie = trie_arrays([symbols for _, symbols, _, _ in words])
-    summary = {"latin": latin, "names": len(names), "edges": _edges(names), "role": role}
+    summary = {"latin": latin, "edges": _edges(names), "role": role}
     return Library(
         dict(
             zip(("symbols", "children", "words"), trie, strict=True),

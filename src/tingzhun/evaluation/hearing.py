@@ -4,9 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from tingzhun.audio.decoding import decode
+from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.evidence import Heard
 from tingzhun.core.units import SAMPLE_RATE, Seconds
 from tingzhun.formats.evidence_files import dump_heard, load_heard
@@ -24,7 +22,7 @@ class Hearing:
 
 def hear(recognizer: Recognizer, entry: Entry) -> Hearing:
     """The evidence is kept in the cache folder, by the recording's content and the models."""
-    samples = np.concatenate(list(decode(entry.path)))
+    samples = decode_whole(entry.path)
     key = hashlib.sha256(recognizer.listener.fingerprint.encode() + samples.tobytes())
 
     def listen(folder: Path) -> None:

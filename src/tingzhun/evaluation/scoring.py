@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from tingzhun.audio.decoding import decode
+from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.metrics import Counts, count
 from tingzhun.core.transcript import Transcript
 from tingzhun.core.units import SAMPLE_RATE, Seconds
@@ -28,7 +26,7 @@ class Scored:
 
 def score_entry(recognizer: Recognizer, entry: Entry, guidance: Guidance | None = None) -> Scored:
     started = time.perf_counter()
-    samples = np.concatenate(list(decode(entry.path)))
+    samples = decode_whole(entry.path)
     transcript = recognizer.transcribe(samples, guidance=guidance)
     elapsed = time.perf_counter() - started
     return Scored(

@@ -1,12 +1,12 @@
 """Evidence as bytes, for caches."""
 
 import io
-import json
 from collections.abc import Sequence
 
 import numpy as np
 
 from tingzhun.core.evidence import Evidence, Heard, Proposed
+from tingzhun.formats.json_arrays import json_array, json_value
 
 
 def dump_heard(utterances: Sequence[Heard]) -> bytes:
@@ -20,16 +20,15 @@ def dump_heard(utterances: Sequence[Heard]) -> bytes:
         )
         for each in utterances
     ]
-    header = np.frombuffer(json.dumps(records, ensure_ascii=False).encode(), np.uint8)
     file = io.BytesIO()
-    np.savez(file, *(each.evidence.hidden for each in utterances), header=header)
+    np.savez(file, *(each.evidence.hidden for each in utterances), header=json_array(records))
     return file.getvalue()
 
 
 def load_heard(data: bytes) -> list[Heard]:
     arrays = np.load(io.BytesIO(data))
     utterances = []
-    for index, record in enumerate(json.loads(arrays["header"].tobytes())):
+    for index, record in enumerate(json_value(arrays["header"])):
         start, speaker, fingerprint, tokens = record
         proposal = None if tokens is None else tuple(Proposed(*token) for token in tokens)
         evidence = Evidence(arrays[f"arr_{index}"], proposal, fingerprint)

@@ -13,6 +13,11 @@ def arc_posteriors(lattice: Lattice) -> NDArray[np.float64]:
     return forward_backward(lattice.sources, lattice.targets, scores, len(lattice.times))[0]
 
 
+def first_leaving(sources: Ints, node_count: int) -> NDArray[np.intp]:
+    """[node + 1]: a node's arcs are result[node]:result[node + 1]. `sources` must be sorted."""
+    return np.searchsorted(sources, np.arange(node_count + 1))
+
+
 def even_scores(lattice: Lattice, sources: Ints, targets: Ints) -> NDArray[np.float64]:
     """The score at which a new arc between two nodes would be as likely as all paths without it."""
     scores = lattice.acoustic + lattice.language

@@ -24,7 +24,7 @@ from tingzhun.search.parsing import Parse, parse
 from tingzhun.search.pins import broken_pins
 from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored import ScoredLattice, Scores, joined, select_arcs
-from tingzhun.search.spotting import Spot
+from tingzhun.search.spotting import Spot, spot_posteriors
 from tingzhun.search.syllables import Syllables
 from tingzhun.search.term_arcs import is_only_latin, term_arcs, term_scores
 from tingzhun.search.term_context import context_scores
@@ -162,8 +162,7 @@ class GuidedSearch:
         return Found(tuple(columns), place_marks(columns, self._marks), lattice, understanding)
 
     def _posteriors(self, weights: Weights, arc_spots: Ints) -> NDArray[np.float64]:
-        by_arc = arc_posteriors(self.scored.weighed(weights).lattice)
-        return np.bincount(arc_spots + 1, by_arc, len(self._spots) + 1)[1:].astype(np.float64)
+        return spot_posteriors(self.scored.weighed(weights).lattice, arc_spots, len(self._spots))
 
 
 def _spelling_spots(lattice: Lattice, own: Ints, spots: Sequence[Spot]) -> Ints:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tingzhun.core.units import Ints
 from tingzhun.domain.knowledge import Knowledge, Sentence
+from tingzhun.search.forward_backward import first_leaving
 from tingzhun.search.ordinary import Reading
 from tingzhun.search.scored import ScoredLattice
 from tingzhun.search.spotting import Spot
@@ -44,7 +45,7 @@ def link(
     reach: dict[int, int] = {}
     for first, second in links:
         reach[first] = max(reach.get(first, 0), spots[second].source)
-    leaving = np.searchsorted(lattice.sources, np.arange(len(lattice.times) + 1)).tolist()
+    leaving = first_leaving(lattice.sources, len(lattice.times)).tolist()
     targets = lattice.targets.tolist()
     names = [spot if spot >= 0 and spots[spot].form.entities else -1 for spot in arc_spots.tolist()]
     states: list[set[int]] = [{-1} for _ in lattice.times]

@@ -13,9 +13,8 @@ from tingzhun.core.transcript import Candidate, Mention
 from tingzhun.core.units import Ints, Seconds
 from tingzhun.domain.library import Form
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.search.forward_backward import arc_posteriors
 from tingzhun.search.ordinary import Reading
-from tingzhun.search.spotting import Spot
+from tingzhun.search.spotting import Spot, spot_posteriors
 
 _LEAST_ALTERNATIVE = 1e-3
 _MOST_ALTERNATIVES = 5
@@ -41,7 +40,7 @@ def gather_rivals(
     lattice: Lattice, arc_spots: Ints, spots: Sequence[Spot], times: NDArray[np.float64]
 ) -> list[Rival]:
     """The likeliest first. `times` are those of the spots' nodes."""
-    posteriors = np.bincount(arc_spots + 1, arc_posteriors(lattice), len(spots) + 1)[1:]
+    posteriors = spot_posteriors(lattice, arc_spots, len(spots))
     by_text: dict[str, list[Rival]] = defaultdict(list)
     for index in np.argsort(-posteriors, kind="stable").tolist():
         form, start, end = spots[index].form, times[spots[index].source], times[spots[index].target]

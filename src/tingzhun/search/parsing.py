@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Ints
 from tingzhun.domain.grammar import Grammar, State, spoken_forms
 from tingzhun.domain.knowledge import Knowledge, Named
 from tingzhun.domain.library import Form
-from tingzhun.search.forward_backward import arc_posteriors
-from tingzhun.search.spotting import Spot
+from tingzhun.search.forward_backward import arc_posteriors, first_leaving
+from tingzhun.search.spotting import Spot, spot_posteriors
 
 # How much worse than free speech a sentence of the grammar may sound, in all and for each token.
 _ALLOWANCE, _ALLOWANCE_PER_TOKEN = 6.5, 0.3
@@ -53,12 +51,11 @@ def parse(
 ) -> Parse | None:
     """None if the speech is outside the grammar. Sentences that the facts deny are not in it."""
     scores = lattice.acoustic + _LANGUAGE_SHARE * lattice.language
-    leaving = np.searchsorted(lattice.sources, np.arange(len(lattice.times) + 1))
+    leaving = first_leaving(lattice.sources, len(lattice.times))
     texts = [text.lower() for text in lattice.token_texts.tolist()]
     words = [tuple(texts[t] for t in tokens if t >= 0) for tokens in lattice.arc_tokens.tolist()]
     names = {spot.form.text: tuple(spot.form.entities) for spot in spots if spot.form.entities}
-    posteriors = arc_posteriors(lattice)
-    may_fill = np.bincount(arc_spots + 1, posteriors, len(spots) + 1)[1:] >= _LEAST_TO_FILL
+    may_fill = spot_posteriors(lattice, arc_spots, len(spots)) >= _LEAST_TO_FILL
     reached: list[dict[tuple[_Place, tuple[Named, ...]], Parse]] = [{} for _ in lattice.times]
     reached[0] = {((state, ()), ()): Parse(rule=rule) for rule, state in grammar.starts.items()}
     for node, own in enumerate(reached[:-1]):
@@ -90,7 +87,7 @@ def parse(
     best = max(whole, key=lambda each: each.score, default=None)
     if best is None or not (length := sum(len(words[arc]) for arc in best.arcs)):
         return None
-    loss = posteriors @ lattice.acoustic - lattice.acoustic[list(best.arcs)].sum()
+    loss = arc_posteriors(lattice) @ lattice.acoustic - lattice.acoustic[list(best.arcs)].sum()
     return best if loss <= _ALLOWANCE + _ALLOWANCE_PER_TOKEN * length else None
 
 

@@ -7,10 +7,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Floats, Ints
 from tingzhun.domain.guidance import Guidance
 from tingzhun.domain.library import Form, FormTrie, Library
 from tingzhun.phonetics.units import SOUND_COUNT
+from tingzhun.search.forward_backward import arc_posteriors, first_leaving
 from tingzhun.search.matching import Latin, match_latin, match_sounds
 from tingzhun.search.syllables import Syllables
 
@@ -42,6 +44,12 @@ class Spot(NamedTuple):
         return bool(self.form.entities) or self.library.is_wording
 
 
+def spot_posteriors(lattice: Lattice, arc_spots: Ints, spot_count: int) -> NDArray[np.float64]:
+    """`arc_spots` has each arc's spot, or -1."""
+    sums = np.bincount(arc_spots + 1, arc_posteriors(lattice), spot_count + 1)
+    return sums[1:].astype(np.float64)
+
+
 def spot_terms(syllables: Syllables, guidance: Guidance) -> list[Spot]:
     """The best path for each text between each two nodes, at most a few for each node."""
     table = match_sounds(syllables)
@@ -70,7 +78,7 @@ def _spot(
     sources = np.array([*spans.sources, *(each.source for each in latin)], np.int32)
     targets = np.array([*spans.targets, *(each.target for each in latin)], np.int32)
     order = np.argsort(sources, kind="stable")
-    leaving = np.searchsorted(sources[order], np.arange(len(spans.boundaries) + 1))
+    leaving = first_leaving(sources[order], len(spans.boundaries))
     spelled = np.array([(each.symbol, each.match) for each in latin], np.float64).reshape(-1, 2)
     words, paths, symbols, promises = _walk(library.trie, table, spelled, order, leaving, targets)
     for index in np.argsort(-promises, kind="stable")[: 2 * most].tolist():

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from tingzhun.core.units import Floats, Ints
 from tingzhun.language.lexicon import LONGEST_WORD, Lexicon, Trie
 from tingzhun.phonetics.units import SOUND_COUNT
+from tingzhun.search.forward_backward import first_leaving
 from tingzhun.search.hypotheses import Hypotheses
 from tingzhun.search.spans import Spans
 
@@ -20,7 +21,7 @@ def find_words(spans: Spans, hypotheses: Hypotheses, lexicon: Lexicon) -> tuple[
     rows[hypotheses.spans, hypotheses.readings] = np.arange(count)
     offered = np.zeros((len(spans.sources), SOUND_COUNT), np.bool_)
     offered[hypotheses.spans, lexicon.sounds[hypotheses.readings]] = True
-    leaving = np.searchsorted(spans.sources, np.arange(len(spans.boundaries) + 1))
+    leaving = first_leaving(spans.sources, len(spans.boundaries))
     longer, words = _walk(lexicon.trie, leaving, spans.targets, offered, rows)
     single = np.full((count, LONGEST_WORD), -1, np.int32)
     single[:, 0] = np.arange(count)

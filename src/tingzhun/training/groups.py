@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from tingzhun.acoustic.phone_model import group_name
 from tingzhun.acoustic.templates import heard_syllables
-from tingzhun.audio.decoding import decode
+from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import Floats
 from tingzhun.formats.manifest import Entry
 from tingzhun.learning.layers import fit_layer
@@ -98,7 +98,7 @@ def _spread(entries: Sequence[Entry], random: Generator) -> list[Entry]:
 
 def _lessons(recognizer: Recognizer, entry: Entry, speed: float) -> Iterator[Lesson]:
     """The phone model knows its own training speech too well to learn more from it unchanged."""
-    samples = np.concatenate(list(decode(entry.path))).mean(axis=1)
+    samples = decode_whole(entry.path).mean(axis=1)
     if speed != 1:
         samples = change_tempo(change_speed(samples, speed), 1 / speed)
     heard = [each.evidence for each in recognizer.listen(samples)]
