@@ -7,6 +7,8 @@ from pathlib import Path
 
 import faster_whisper
 
+from tingzhun.audio.decoding import decode_whole
+
 WHISPER = "openai/whisper-small"
 SIMPLIFIED_PROMPT = "以下是普通话的句子。"
 
@@ -36,7 +38,7 @@ class Peer:
 
     def transcribe(self, path: Path, *, long: bool = False, hotwords: str = "") -> str:
         segments, _ = self.model.transcribe(
-            str(path),
+            decode_whole(path).mean(axis=1),  # its own decoder fails with PyAV 19
             language="zh",
             initial_prompt=SIMPLIFIED_PROMPT,
             vad_filter=long,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import av
@@ -20,7 +21,7 @@ _LONGEST_GAP: Seconds = 3 * 3600
 def decode(path: Path) -> Generator[Samples, None, None]:
     """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence."""
     faults: list[str] = []
-    with _open(path) as container:
+    with open_media(path) as container:
         stream = container.streams.best("audio")
         if not isinstance(stream, av.AudioStream):
             raise AudioError(f"{path}: the file has no audio track")
@@ -57,31 +58,33 @@ def decode_whole(path: Path) -> Samples:
 
 def duration(path: Path) -> Seconds | None:
     """The length that the container states, if it states one."""
-    with _open(path) as container:
+    with open_media(path) as container:
         return None if container.duration is None else container.duration / av.time_base
 
 
 def has_audio(path: Path) -> bool:
     try:
-        with _open(path) as container:
+        with open_media(path) as container:
             return bool(container.streams.audio)
     except AudioError:
         return False
 
 
-def _open(path: Path) -> av.container.InputContainer:
-    try:
-        if path.is_file() and path.stat().st_size == 0:
-            raise AudioError(f"{path}: the file is empty")
-        # The prefix keeps a colon in the name from choosing a protocol, and the list keeps a
-        # playlist from reaching the network.
-        return av.open(
-            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
-        )
-    except OSError as error:
-        raise AudioError(f"{path}: {error.strerror}") from error
-    except av.FFmpegError as error:
-        raise AudioError(f"{path}: not an audio or video file ({error.strerror})") from error
+@contextmanager
+def open_media(path: Path) -> Iterator[av.container.InputContainer]:
+    with ExitStack() as stack:
+        try:
+            if path.is_file() and path.stat().st_size == 0:
+                raise AudioError(f"{path}: the file is empty")
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise AudioError(f"{path}: {error.strerror}") from error
+        try:
+            # FFmpeg gets the bytes and no protocol, so a playlist can open no file or address.
+            container = av.open(file, "r", options={"protocol_whitelist": "none"})
+        except (av.FFmpegError, OSError) as error:
+            raise AudioError(f"{path}: not an audio or video file ({error.strerror})") from error
+        yield stack.enter_context(container)
 
 
 def _readable_frames(
