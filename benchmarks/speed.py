@@ -17,7 +17,7 @@ import psutil
 from peer import convert
 from tables import judged, print_table
 
-from tingzhun.audio.decoding import decode, duration
+from tingzhun.audio.decoding import decode, stated_length
 from tingzhun.core.metrics import count
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.evaluation.normalising import normalise
@@ -42,7 +42,7 @@ def compare_speed(manifests: Sequence[Path], cache: Path, threads: int) -> None:
     convert(cache)
     entries = _fixed_sample([entry for path in manifests for entry in read_manifest(path)])
     reference = normalise("".join(entry.text for entry in entries))
-    clip = min(entries, key=lambda entry: abs(duration(entry.path) - 5)).path
+    clip = min(entries, key=lambda entry: abs(stated_length(entry.path) - 5)).path
     start_up = {
         system: min(_run(system, [clip], False, cache, threads).process_seconds for _ in range(3))
         for system in SYSTEMS
@@ -80,7 +80,7 @@ def _fixed_sample(entries: list[Entry]) -> list[Entry]:
     for index in random.Random(0).sample(range(len(entries)), len(entries)):
         if total < SECONDS:
             chosen.append(index)
-            total += duration(entries[index].path)
+            total += stated_length(entries[index].path)
     return [entries[index] for index in sorted(chosen)]
 
 

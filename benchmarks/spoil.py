@@ -1,6 +1,6 @@
-"""Copy a manifest's recordings with noise, or as a telephone would carry them.
+"""Copy a manifest's recordings with noise, in a room, or as a telephone would carry them.
 
-python benchmarks/spoil.py MANIFEST noise|telephone FOLDER
+python benchmarks/spoil.py MANIFEST noise|room|telephone FOLDER [--decibels 15] [--every 1]
 """
 
 import argparse
@@ -12,12 +12,18 @@ import numpy as np
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.formats.manifest import read_manifest
+from tingzhun.training.augmentation import reverberate
 from tingzhun.training.noises import any_noise, equalise
 
-SIGNAL_TO_NOISE = 15  # decibels
+REVERBERATION = 0.6  # seconds to fall by 60 dB
+DIRECT_TO_REVERBERANT = 0  # decibels
 HERTZ = np.geomspace(32, SAMPLE_RATE / 2, 128)
 TELEPHONE_BAND = np.where((HERTZ > 300) & (HERTZ < 3400), 0.0, -60.0)
-ENCODINGS = {"noise": ("pcm_s16le", SAMPLE_RATE), "telephone": ("pcm_mulaw", 8000)}
+ENCODINGS = {
+    "noise": ("pcm_s16le", SAMPLE_RATE),
+    "room": ("pcm_s16le", SAMPLE_RATE),
+    "telephone": ("pcm_mulaw", 8000),
+}
 
 
 def save(path: Path, samples: np.ndarray, codec: str, rate: int) -> None:
@@ -34,14 +40,21 @@ def main() -> None:
     parser.add_argument("manifest", type=Path)
     parser.add_argument("how", choices=ENCODINGS)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--decibels", type=float, default=15, help="of speech over the noise")
+    parser.add_argument("--every", type=int, default=1, help="copy only every Nth recording")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     rows = ["path\ttext\tspeaker\tterms\ttype\n"]
-    for seed, entry in enumerate(read_manifest(arguments.manifest)):
+    for seed, entry in enumerate(read_manifest(arguments.manifest)[:: arguments.every]):
         samples = decode_whole(entry.path).mean(axis=1)
-        if arguments.how == "noise":
-            noise = any_noise(len(samples), np.random.default_rng(seed))
-            samples = samples + noise / noise.std() * samples.std() / 10 ** (SIGNAL_TO_NOISE / 20)
+        random = np.random.default_rng(seed)
+        if arguments.how == "room":
+            samples = reverberate(samples, REVERBERATION, DIRECT_TO_REVERBERANT, random)
+        elif arguments.how == "noise":
+            noise = any_noise(len(samples), random)
+            samples = samples + noise / noise.std() * samples.std() / 10 ** (
+                arguments.decibels / 20
+            )
         else:
             samples = equalise(samples, TELEPHONE_BAND)
         path = arguments.folder / f"{entry.path.stem}.wav"

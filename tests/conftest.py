@@ -3,6 +3,7 @@ from collections import namedtuple
 
 import pytest
 from hypothesis import settings
+from serving import serving
 from sounds import joined, save
 
 from tingzhun import Recognizer, Workspace
@@ -56,6 +57,12 @@ def recognised(tmp_path_factory, recognizer):
 def workspace(recognised, home, recognizer):
     with Workspace(shutil.copytree(recognised, home), recognizer) as workspace:
         yield workspace
+
+
+@pytest.fixture
+def server(workspace):
+    with serving(workspace) as server:
+        yield server
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun import Utterance, Word
-from tingzhun.formats.cues import make_cues
+from tingzhun.formats.cues import CueStyle, make_cues
 from tingzhun.formats.subtitles import write_srt, write_vtt
 
 WORDS = st.lists(
@@ -26,7 +26,7 @@ def utterance(texts, start=0.0, speaker=None, pauses=None):
 
 
 def lines(utterances, width):
-    return [line.text for cue in make_cues(utterances, width) for line in cue.lines]
+    return [line.text for cue in make_cues(utterances, CueStyle(width)) for line in cue.lines]
 
 
 @given(WORDS, st.integers(11, 30))
@@ -40,7 +40,7 @@ def test_lines_fit_and_keep_words_whole(texts, width):
 @given(WORDS, WORDS, st.floats(0, 8))
 def test_two_speakers_at_once_never_give_overlapping_cues(first, second, delay):
     both = [utterance(first, 0, "channel 1"), utterance(second, delay, "channel 2")]
-    cues = list(make_cues(both, 18))
+    cues = list(make_cues(both, CueStyle()))
     assert all(one.start < one.end <= following.start for one, following in pairwise(cues))
     assert set(lines(both, 18)) == {*lines(both[:1], 18), *lines(both[1:], 18)}
 
@@ -56,7 +56,7 @@ def test_with_no_comma_it_breaks_at_the_pause():
 
 
 def test_times_and_escapes():
-    cues = list(make_cues([utterance(["R&D"], 3599.9996, "channel 1")], 18))
+    cues = list(make_cues([utterance(["R&D"], 3599.9996, "channel 1")], CueStyle()))
     assert "".join(write_srt(cues)) == "1\n01:00:00,000 --> 01:00:00,600\n[channel 1]\nR&D\n\n"
     assert "".join(write_vtt(cues)) == (
         "WEBVTT\n\n01:00:00.000 --> 01:00:00.600\n<v channel 1>R&amp;D</v>\n\n"

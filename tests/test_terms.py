@@ -12,7 +12,7 @@ from sounds import AUDIO, bare, path_of, tune
 
 from tingzhun import Guidance, Term
 from tingzhun.audio.decoding import decode
-from tingzhun.formats.cues import make_cues
+from tingzhun.formats.cues import CueStyle, make_cues
 
 SIGHTS = Path(__file__).parents[1] / "examples/sights.jsgf"
 
@@ -138,7 +138,7 @@ def test_a_term_does_not_break_up_a_number(search):
 
 
 def test_subtitles_never_break_a_term(search):
-    lines = [cue.lines[0].text for cue in make_cues([search("buns", ["庆丰包子铺"])], 3)]
+    lines = [cue.lines[0].text for cue in make_cues([search("buns", ["庆丰包子铺"])], CueStyle(3))]
     assert "庆丰包子铺" in lines
 
 

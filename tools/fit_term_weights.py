@@ -41,8 +41,9 @@ from tingzhun.learning.lessons import ERROR_COST
 from tingzhun.search.forward_backward import arc_posteriors, even_scores
 from tingzhun.search.guided import GuidedSearch
 from tingzhun.search.scored import ScoredLattice
-from tingzhun.search.searcher import TERM_WEIGHTS_FILE, Search, Searcher
+from tingzhun.search.searcher import Search, Searcher
 from tingzhun.search.term_context import CONTEXT_SCORES
+from tingzhun.search.weight_files import TERM_WEIGHTS_FILE
 
 NEIGHBOUR_SCORES = ("neighbour_context", "neighbour_character")
 NAME_TAGS = ("nr", "nrfg", "nrt", "ns", "nt", "nz")

@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +14,23 @@ from tingzhun.acoustic.encoder import Encoder
 from tingzhun.acoustic.listener import Listener
 from tingzhun.acoustic.phone_model import SHIPPED, PhoneModel
 from tingzhun.acoustic.proposer import WhisperProposer
+from tingzhun.acoustic.speaker_model import SpeakerModel
 from tingzhun.acoustic.templates import heard_syllables
 from tingzhun.audio.decoding import decode
+from tingzhun.audio.endpoints import Segment
 from tingzhun.audio.samples import read_arrays
 from tingzhun.audio.segments import batched, find_segments
 from tingzhun.core.evidence import Heard
-from tingzhun.core.options import BERT, WHISPER, Channels, Mode, Script, check_choice
+from tingzhun.core.options import (
+    BERT,
+    WHISPER,
+    Channels,
+    Mode,
+    Script,
+    Speakers,
+    check_choice,
+    speaker_count,
+)
 from tingzhun.core.transcript import Transcript, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
 from tingzhun.domain.guidance import Guidance
@@ -25,11 +39,13 @@ from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.language.script import is_han
 from tingzhun.language.written_form import in_script, write_words
 from tingzhun.phonetics.units import Syllable
+from tingzhun.proposers.choosing import ProposerChoice, open_proposer
 from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.search.found import Found
 from tingzhun.search.searcher import Searcher
+from tingzhun.turns.assigning import by_speaker, speech_of
 
-Source = str | os.PathLike[str] | ArrayLike
+Source = str | os.PathLike[str] | BinaryIO | ArrayLike
 # A function is asked before each utterance, and so can switch speaker or topic between any two.
 Guiding = Guidance | Callable[[Heard], Guidance | None] | None
 
@@ -47,21 +63,36 @@ class Recognizer:
         whisper: str | Path = WHISPER,
         bert: str | Path = BERT,
         phone_model: str | Path | None = None,
+        proposer: ProposerChoice | None = None,
+        weights: str | Path | None = None,
         threads: int = 0,
         keep_lattices: bool = False,
     ) -> None:
         check_choice("mode", mode, Mode)
         check_choice("script", script, Script)
-        self._script = script
+        self.script = script
         self._keep_lattices = keep_lattices
         self._lexicon = Lexicon()
         checkpoint = Checkpoint(whisper)
         phones = PhoneModel(Checkpoint(Path(phone_model or SHIPPED)), threads)
-        proposer = (
-            WhisperProposer(checkpoint, self._lexicon, threads) if mode == "accurate" else None
+        chosen = None if proposer is None else open_proposer(proposer, threads)
+        if chosen is None and mode == "accurate":
+            chosen = WhisperProposer(checkpoint, self._lexicon, threads)
+        self.listener = Listener(
+            Encoder(checkpoint, threads), phones, SpeakerModel(threads), chosen
         )
-        self.listener = Listener(Encoder(checkpoint, threads), phones, proposer)
-        self.searcher = Searcher(phones, self._lexicon, MaskedLM(Checkpoint(bert), threads))
+        masked_lm = MaskedLM(Checkpoint(bert), threads)
+        self.searcher = Searcher(
+            phones, self._lexicon, masked_lm, Path(weights) if weights else None
+        )
+
+    def with_proposer(self, proposer: ProposerChoice | None) -> Self:
+        """A recogniser that shares this one's models. None is fast mode."""
+        twin = copy(self)
+        twin.listener = replace(
+            self.listener, proposer=open_proposer(proposer) if proposer else None
+        )
+        return twin
 
     def transcribe(
         self,
@@ -70,10 +101,11 @@ class Recognizer:
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
         guidance: Guiding = None,
+        speakers: Speakers = None,
     ) -> Transcript:
         """Recognise a file, or an array of [sample] or [sample, channel] at `sample_rate`."""
         found = self.utterances(
-            source, sample_rate=sample_rate, channels=channels, guidance=guidance
+            source, sample_rate=sample_rate, channels=channels, guidance=guidance, speakers=speakers
         )
         return Transcript(tuple(found))
 
@@ -84,10 +116,26 @@ class Recognizer:
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
         guidance: Guiding = None,
+        speakers: Speakers = None,
     ) -> Iterator[Utterance]:
-        """As `transcribe`, but yielding utterances as they are done, and keeping none."""
+        """As `transcribe`, but yielding utterances as they are done, and keeping none.
+
+        With `speakers`, none is done until all have been heard.
+        """
+        if speakers is not None:
+            speaker_count(speakers, channels)
         heard = self.listen(source, sample_rate=sample_rate, channels=channels)
-        return filter(None, (self.search(each, guidance) for each in heard))
+        return self.search_all(heard, guidance, speakers)
+
+    def search_all(
+        self, heard: Iterable[Heard], guidance: Guiding = None, speakers: Speakers = None
+    ) -> Iterator[Utterance]:
+        found = ((utterance, each) for each in heard if (utterance := self.search(each, guidance)))
+        if speakers is None:
+            yield from (utterance for utterance, _ in found)
+        else:
+            spoken = [(utterance, speech_of(utterance.words, [each])) for utterance, each in found]
+            yield from by_speaker(spoken, speaker_count(speakers, "mix"))
 
     def stream(
         self,
@@ -98,16 +146,36 @@ class Recognizer:
         guidance: Guiding = None,
     ) -> Iterator[Utterance]:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
-        heard = self._listen(read_arrays(chunks, sample_rate), channels, look_ahead=0)
-        return filter(None, (self.search(each, guidance) for each in heard))
+        check_choice("channels", channels, Channels)
+        heard = self.hear(find_segments(read_arrays(chunks, sample_rate), channels), look_ahead=0)
+        return self.search_all(heard, guidance)
 
     def listen(
         self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
     ) -> Iterator[Heard]:
         """The costly half of recognition. What it yields can be searched any number of times."""
+        check_choice("channels", channels, Channels)
+        chunks: Iterable[Samples]
         if isinstance(source, str | os.PathLike):
-            return self._listen(decode(Path(source)), channels, _LOOK_AHEAD)
-        return self._listen(read_arrays([source], sample_rate), channels, _LOOK_AHEAD)
+            chunks = decode(Path(source))
+        elif hasattr(source, "read"):
+            chunks = decode(cast(BinaryIO, source))
+        else:
+            chunks = read_arrays([source], sample_rate)
+        return self.hear(find_segments(chunks, channels))
+
+    def hear(
+        self,
+        segments: Iterable[Segment],
+        look_ahead: Seconds = _LOOK_AHEAD,
+        *,
+        is_speech: bool = False,
+    ) -> Iterator[Heard]:
+        """As `listen`, for sound whose endpoints have been found."""
+        for batch in batched(segments, look_ahead):
+            heard = self.listener.listen([each.samples for each in batch], is_speech=is_speech)
+            for index, evidence in heard.items():
+                yield Heard(batch[index].start, batch[index].speaker, evidence)
 
     def search(self, heard: Heard, guidance: Guiding = None) -> Utterance | None:
         """The cheap half. None if the sound turns out to hold no words."""
@@ -119,7 +187,7 @@ class Recognizer:
         """To compare several kinds of guidance, at less than the cost of a search for each."""
         given = [guidance or Guidance() for guidance in guidances]
         steps = self.searcher.prepare(heard.evidence, heard.start, given)
-        return [self._write(finish(()), heard.speaker) for finish in steps]
+        return [self.write(finish(()), heard.speaker) for finish in steps]
 
     def sound_out(self, source: Source) -> list[list[Syllable]]:
         """The syllables of a name that is said alone: as heard, and as the likeliest words read."""
@@ -134,7 +202,7 @@ class Recognizer:
         ways = [heard_syllables(phones, self._lexicon.real_sounds), [*filter(None, read(spoken))]]
         return [way for way in ways[: 1 + (ways[0] != ways[1] and is_han(spoken))] if way]
 
-    def _write(self, found: Found, speaker: str | None) -> Utterance | None:
+    def write(self, found: Found, speaker: str | None) -> Utterance | None:
         words = write_words(found.columns, found.marks, self._lexicon, found.understanding.terms)
         if not words:
             return None
@@ -148,13 +216,4 @@ class Recognizer:
             lattice=found.lattice if self._keep_lattices else None,
             understanding=found.understanding,
         )
-        return in_script(utterance, self._script)
-
-    def _listen(
-        self, chunks: Iterable[Samples], channels: Channels, look_ahead: Seconds
-    ) -> Iterator[Heard]:
-        check_choice("channels", channels, Channels)
-        for segments in batched(find_segments(chunks, channels), look_ahead):
-            heard = self.listener.listen([segment.samples for segment in segments])
-            for index, evidence in heard.items():
-                yield Heard(segments[index].start, segments[index].speaker, evidence)
+        return in_script(utterance, self.script)

@@ -1,10 +1,10 @@
 """Whisper's encoder, run on an utterance without most of its 30 seconds of padding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tingzhun.acoustic.spectrogram import HOP_SAMPLES, log_mel
+from tingzhun.acoustic.spectrogram import HOP_SAMPLES, MEL_BANDS, log_mel
 from tingzhun.core.units import SAMPLES_PER_FRAME, Floats, Samples, to_samples
 from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.runtime.session import Session
@@ -32,13 +32,22 @@ class Encoding:
 
 
 class Encoder:
-    def __init__(self, whisper: Checkpoint, threads: int = 0) -> None:
-        folder = whisper.converted("encoder-1", "tingzhun.acoustic.whisper_graphs:convert_encoder")
-        self._session = Session(folder / "encoder.onnx", threads)
+    def __init__(self, whisper: Checkpoint, threads: int = 0, bands: int = MEL_BANDS) -> None:
+        self._bands = bands
+        folder = whisper.converted("encoder-2", "tingzhun.acoustic.whisper_graphs:convert_encoder")
+        self._early = Session(folder / "early.onnx", threads)
+        self._late = Session(folder / "late.onnx", threads)
         self.fingerprint = folder.name
 
     def encode(self, samples: Samples) -> Encoding:
-        """Encode up to 28 seconds.
+        return self.finish(self.begin(samples))
+
+    def finish(self, early: Encoding) -> Encoding:
+        [states] = self._late.run(states=early.states, bias=early.bias)
+        return replace(early, states=states)
+
+    def begin(self, samples: Samples) -> Encoding:
+        """The early states of up to 28 seconds.
 
         Whisper loops if its padding is simply cut. So a few evenly spaced padding positions stay,
         and attention counts each as many times as the positions that it stands for.
@@ -51,8 +60,8 @@ class Encoder:
         thinned = real + ((np.arange(_THINNED_STATES) + 0.5) * stride).astype(np.int64)
         position = np.concatenate([np.arange(real), thinned])
         bias = np.where(position < real, 0, np.log(stride)).astype(np.float32)
-        [states] = self._session.run(
-            mel=log_mel(padded)[None],
+        [states] = self._early.run(
+            mel=log_mel(padded, self._bands)[None],
             row=np.minimum(position, real - 1),
             position=position,
             bias=bias,

@@ -1,36 +1,57 @@
 """The costly half of recognition, which is done once: from sound to evidence."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from tingzhun.acoustic.encoder import Encoder
 from tingzhun.acoustic.phone_model import PhoneModel
-from tingzhun.acoustic.proposer import WhisperProposer
+from tingzhun.acoustic.proposer import Proposer, Sound
+from tingzhun.acoustic.speaker_model import SpeakerModel
 from tingzhun.core.evidence import Evidence
 from tingzhun.core.units import Samples
 
 
+@dataclass(frozen=True)
 class Listener:
-    def __init__(
-        self, encoder: Encoder, phone_model: PhoneModel, proposer: WhisperProposer | None
-    ) -> None:
-        self._encoder = encoder
-        self._phone_model = phone_model
-        self._proposer = proposer
-        self.fingerprint = f"{encoder.fingerprint} {phone_model.fingerprint} {proposer is not None}"
+    encoder: Encoder
+    phone_model: PhoneModel
+    speaker_model: SpeakerModel
+    proposer: Proposer | None
 
-    def listen(self, segments: Sequence[Samples]) -> dict[int, Evidence]:
-        """By index, for the segments that hold speech. Whisper would invent text for the others."""
-        hidden, heard = {}, {}
+    @property
+    def speaker_fingerprint(self) -> str:
+        return f"{self.encoder.fingerprint} {self.speaker_model.fingerprint}"
+
+    @property
+    def own_fingerprint(self) -> str:
+        """The same whichever recogniser proposes."""
+        proposes = self.proposer is not None
+        return f"{self.speaker_fingerprint} {self.phone_model.fingerprint} {proposes}"
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.own_fingerprint} {self.proposer.name if self.proposer else ''}"
+
+    def listen(
+        self, segments: Sequence[Samples], *, proposes: bool = True, is_speech: bool = False
+    ) -> dict[int, Evidence]:
+        """By index, for the segments that hold speech. Whisper would invent text for the others.
+
+        With `is_speech`, a person has said that they all do.
+        """
+        frames, sounds = {}, {}
         for index, samples in enumerate(segments):
-            encoding = self._encoder.encode(samples)
-            hidden[index] = self._phone_model.hidden(encoding.features())
-            phones = self._phone_model.posteriors(hidden[index])
-            if phones.is_speech:
-                heard[index] = encoding, phones
-        proposals = (
-            self._proposer.propose(list(heard.values())) if self._proposer else [None] * len(heard)
-        )
+            early = self.encoder.begin(samples)
+            encoding = self.encoder.finish(early)
+            hidden = self.phone_model.hidden(encoding.features())
+            phones = self.phone_model.posteriors(hidden)
+            if is_speech or phones.is_speech:
+                frames[index] = hidden, self.speaker_model.prints(early)
+                sounds[index] = Sound(samples, encoding, phones)
+        proposer = self.proposer if proposes else None
+        proposals = proposer.propose(list(sounds.values())) if proposer else [None] * len(sounds)
+        is_plain = proposer is not None and proposer.is_plain
         return {
-            index: Evidence(hidden[index], proposal, self.fingerprint)
-            for index, proposal in zip(heard, proposals, strict=True)
+            index: Evidence(hidden, proposal, self.fingerprint, prints, is_plain)
+            for (index, (hidden, prints)), proposal in zip(frames.items(), proposals, strict=True)
         }

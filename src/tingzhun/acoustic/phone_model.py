@@ -1,6 +1,5 @@
 """The phone model: encoder states to hidden frames when listening, those to posteriors later."""
 
-import hashlib
 import logging
 from pathlib import Path
 
@@ -31,9 +30,7 @@ class PhoneModel:
             "phone_model-1", "tingzhun.acoustic.phone_graph:convert_phone_model"
         )
         self._session = Session(folder / "phones.onnx", threads)
-        self.fingerprint = hashlib.sha256(checkpoint.file(WEIGHTS_FILE).read_bytes()).hexdigest()[
-            :12
-        ]
+        self.fingerprint = checkpoint.digest
         self._last: Floats = np.column_stack(checkpoint.layer("units"))
         groups = checkpoint.file(WEIGHTS_FILE).with_name(GROUPS_FILE)
         self.groups = _read_groups(groups, self.fingerprint) if groups.exists() else {}

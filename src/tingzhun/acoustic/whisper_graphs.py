@@ -11,6 +11,7 @@ from tingzhun.runtime.graph import Graph
 
 _HEAD_DEPTH = 64
 _TOP_TOKENS = 48
+_EARLY_LAYERS = 3  # after which the states tell speakers apart best
 
 
 class _Layers:
@@ -67,9 +68,9 @@ class _Layers:
 def convert_encoder(checkpoint: Checkpoint, folder: Path) -> None:
     """In: `mel` [1, band, hop], and for each state its convolved `row`, `position` and `bias`.
 
-    Out: the states [state, width].
+    Out: the early `states` [state, width], which a second graph takes to the last ones.
     """
-    layers = _Layers(checkpoint, "encoder", folder / "encoder.onnx")
+    layers = _Layers(checkpoint, "encoder", folder / "early.onnx")
     graph = layers.graph
     signal = graph.input("mel", np.float32, 3)
     for name, stride in (("conv1", 1), ("conv2", 2)):
@@ -84,14 +85,23 @@ def convert_encoder(checkpoint: Checkpoint, folder: Path) -> None:
         graph.op("Gather", convolved, graph.input("row", np.int64, 1)),
         graph.op("Gather", positions, graph.input("position", np.int64, 1)),
     )
-    bias = graph.input("bias", np.float32, 1)
+    graph.save(_encoded(layers, rows, range(_EARLY_LAYERS)))
+    late = _Layers(checkpoint, "encoder", folder / "late.onnx")
+    rows = _encoded(
+        late, late.graph.input("states", np.float32, 2), range(_EARLY_LAYERS, late.count)
+    )
+    late.graph.save(late.norm(rows, "layer_norm"))
+
+
+def _encoded(layers: _Layers, rows: str, indices: range) -> str:
+    bias = layers.graph.input("bias", np.float32, 1)
     shape = layers.head_shape([1])
-    for index in range(layers.count):
+    for index in indices:
         layer = f"layers.{index}"
         heads = layers.own_heads(rows, layer, shape)
         rows = layers.add_attention(rows, f"{layer}.self_attn", heads, bias)
         rows = layers.add_feed_forward(rows, layer)
-    graph.save(layers.norm(rows, "layer_norm"))
+    return rows
 
 
 def convert_decoder(checkpoint: Checkpoint, folder: Path) -> None:

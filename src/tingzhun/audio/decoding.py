@@ -1,9 +1,11 @@
 """Any audio or video file as a stream of 16 kHz samples that follows the container's clock."""
 
+import os
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -18,13 +20,20 @@ _NOTICEABLE_GAP: Seconds = 0.2
 _LONGEST_GAP: Seconds = 3 * 3600
 
 
-def decode(path: Path) -> Generator[Samples, None, None]:
-    """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence."""
+Media = Path | BinaryIO
+
+
+def decode(
+    source: Media, on_damage: Callable[[str], object] | None = None
+) -> Generator[Samples, None, None]:
+    """Yield chunks of [sample, channel]. Gaps in the timestamps come out as silence.
+
+    Damage is a warning, unless `on_damage` is there to be told of it.
+    """
     faults: list[str] = []
-    with open_media(path) as container:
-        stream = container.streams.best("audio")
-        if not isinstance(stream, av.AudioStream):
-            raise AudioError(f"{path}: the file has no audio track")
+    path = _name(source)
+    with open_media(source) as container:
+        stream = _sound(container, source)
         origin = (container.start_time or 0) / av.time_base
         clock: Seconds = 0
         resampler = Resampler()
@@ -42,13 +51,16 @@ def decode(path: Path) -> Generator[Samples, None, None]:
             clock += frame.samples / frame.sample_rate
         yield from resampler.flush()
         # Some demuxers give up on a damaged file without an error.
-        if clock and clock < (stated := _stated_length(container, stream)) - 1:
+        if clock and clock < (stated := _sure_length(container, stream)) - 1:
             faults.append(f"the sound ends at {clock:.1f} s of {stated:.1f} s")
     if not clock:
         raise AudioError(f"{path}: no sound could be decoded ({(faults or ['it is empty'])[0]})")
     if faults:
-        message = f"{path}: only the readable part was kept ({faults[0]})"
-        warnings.warn(message, DamagedAudioWarning, stacklevel=2)
+        message = f"only the readable part was kept ({faults[0]})"
+        if on_damage:
+            on_damage(message)
+        else:
+            warnings.warn(f"{path}: {message}", DamagedAudioWarning, stacklevel=2)
 
 
 def decode_whole(path: Path) -> Samples:
@@ -56,9 +68,10 @@ def decode_whole(path: Path) -> Samples:
     return np.concatenate(list(decode(path)))
 
 
-def duration(path: Path) -> Seconds | None:
-    """The length that the container states, if it states one."""
-    with open_media(path) as container:
+def stated_length(source: Media) -> Seconds | None:
+    """If the container states one. A file without sound is refused."""
+    with open_media(source) as container:
+        _sound(container, source)
         return None if container.duration is None else container.duration / av.time_base
 
 
@@ -71,12 +84,15 @@ def has_audio(path: Path) -> bool:
 
 
 @contextmanager
-def open_media(path: Path) -> Iterator[av.container.InputContainer]:
+def open_media(source: Media) -> Iterator[av.container.InputContainer]:
+    path = _name(source)
     with ExitStack() as stack:
         try:
-            if path.is_file() and path.stat().st_size == 0:
-                raise AudioError(f"{path}: the file is empty")
-            file = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if file.seekable():
+                if file.seek(0, os.SEEK_END) == 0:
+                    raise AudioError(f"{path}: the file is empty")
+                file.seek(0)
         except OSError as error:
             raise AudioError(f"{path}: {error.strerror}") from error
         try:
@@ -85,6 +101,17 @@ def open_media(path: Path) -> Iterator[av.container.InputContainer]:
         except (av.FFmpegError, OSError) as error:
             raise AudioError(f"{path}: not an audio or video file ({error.strerror})") from error
         yield stack.enter_context(container)
+
+
+def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStream:
+    stream = container.streams.best("audio")
+    if not isinstance(stream, av.AudioStream):
+        raise AudioError(f"{_name(source)}: the file has no audio track")
+    return stream
+
+
+def _name(source: Media) -> str:
+    return str(source) if isinstance(source, Path) else "the audio"
 
 
 def _readable_frames(
@@ -100,7 +127,7 @@ def _readable_frames(
         faults.append(str(error.strerror))
 
 
-def _stated_length(container: av.container.InputContainer, stream: av.AudioStream) -> Seconds:
+def _sure_length(container: av.container.InputContainer, stream: av.AudioStream) -> Seconds:
     """0 where it is unknown, or only a guess from the bit rate."""
     if container.format.name in ("mp3", "aac", "ac3", "amr"):
         return 0

@@ -1,6 +1,7 @@
 """Finding where utterances start and end, in one pass and in bounded memory."""
 
 from collections import deque
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import webrtcvad
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 STEP_SAMPLES = to_samples(0.02)
+LONGEST_SEGMENT: Seconds = 20
 
 
 def _steps(seconds: Seconds) -> int:
@@ -21,13 +23,14 @@ def _ratio(decibels: float) -> float:
 
 _MARGIN = _steps(0.26)
 _LEAST_SPEECH = _steps(0.08)
-_LONGEST = _steps(20)
+_LONGEST = _steps(LONGEST_SEGMENT)
 # The longer an utterance has run, the shorter the pause that ends it.
 _CLOSING_PAUSES = np.interp(
     range(_LONGEST + 1), (_steps(8), _steps(16)), (_steps(0.7), _steps(0.2))
 ).tolist()
 _EARLIEST_CUT = _steps(10)
 _SMOOTHING = np.hanning(_steps(0.18)) / np.hanning(_steps(0.18)).sum()
+SETTLING_PAUSE: Seconds = (_MARGIN + len(_SMOOTHING) // 2) * STEP_SAMPLES / SAMPLE_RATE
 
 _LEVEL_MEMORY = _steps(1.5)
 _DETECTOR_LEVEL = 3000.0  # of 32,768
@@ -80,6 +83,20 @@ class Endpointer:
     def settled_until(self) -> Seconds:
         """No later segment will start before this time."""
         return self._released * STEP_SAMPLES / SAMPLE_RATE
+
+    @property
+    def pause(self) -> Seconds | None:
+        """Since the last sound of the open segment. None if no segment is open."""
+        steps = len(self._held) - 1 - self._active[-1] if self._active else None
+        return None if steps is None else steps * STEP_SAMPLES / SAMPLE_RATE
+
+    def peek(self) -> Segment | None:
+        """The open segment as `flush` would give it. After SETTLING_PAUSE, only more sound can
+        change it.
+        """
+        twin = copy(self)
+        twin._held, twin._powers = [*self._held], [*self._powers]
+        return next(iter(twin.flush()), None)
 
     def push(self, step: Samples) -> list[Segment]:
         """Take STEP_SAMPLES more samples, and return the segment that they close, if any."""

@@ -16,10 +16,7 @@ _RATES = range(4_000, 384_001)
 
 def read_arrays(chunks: Iterable[ArrayLike], sample_rate: int) -> Iterator[Samples]:
     """Yield [sample, channel]."""
-    if sample_rate not in _RATES:
-        raise AudioError(
-            f"the sample rate must be from {_RATES[0]} to {_RATES[-1]}, not {sample_rate}"
-        )
+    check_rate(sample_rate)
     if sample_rate == SAMPLE_RATE:
         yield from _floats(chunks)
         return
@@ -29,6 +26,11 @@ def read_arrays(chunks: Iterable[ArrayLike], sample_rate: int) -> Iterator[Sampl
         frame.sample_rate = int(sample_rate)
         yield from resampler.resample(frame)
     yield from resampler.flush()
+
+
+def check_rate(rate: int) -> None:
+    if rate not in _RATES:
+        raise AudioError(f"the sample rate must be from {_RATES[0]} to {_RATES[-1]}, not {rate}")
 
 
 def _floats(chunks: Iterable[ArrayLike]) -> Iterator[Samples]:

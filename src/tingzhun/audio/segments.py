@@ -15,14 +15,18 @@ _PHASE_MEMORY = 0.995  # for each step: about four seconds
 
 def find_segments(chunks: Iterable[Samples], channels: Channels = "mix") -> Iterator[Segment]:
     """Chunks are [sample, channel]. Their sizes do not affect the result."""
-    steps = _steps(chunks)
-    return _of_one_channel(_mixed(steps)) if channels == "mix" else _of_each_channel(steps)
+    return _of_one_channel(mono(chunks)) if channels == "mix" else _of_each_channel(_steps(chunks))
+
+
+def mono(chunks: Iterable[Samples]) -> Iterator[Samples]:
+    """Blocks of STEP_SAMPLES."""
+    return (step[:, 0] for step in _mixed(_steps(chunks)))
 
 
 def _of_one_channel(steps: Iterator[Samples]) -> Iterator[Segment]:
     endpointer = Endpointer()
     for step in steps:
-        yield from endpointer.push(step[:, 0])
+        yield from endpointer.push(step)
     yield from endpointer.flush()
 
 
@@ -78,12 +82,13 @@ def _steps(chunks: Iterable[Samples]) -> Iterator[Samples]:
 
 
 def batched(segments: Iterable[Segment], length: Seconds) -> Iterator[list[Segment]]:
-    """Runs of segments that together first reach `length`."""
+    """Runs of segments that double up to `length`, so that the first text comes at once."""
     batch: list[Segment] = []
+    done: Seconds = 0
     for segment in segments:
         batch.append(segment)
-        if sum(each.duration for each in batch) >= length:
+        if (held := sum(each.duration for each in batch)) >= min(length, done):
             yield batch
-            batch = []
+            batch, done = [], done + held
     if batch:
         yield batch

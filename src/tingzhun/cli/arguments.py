@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import get_args
 
-from tingzhun.core.options import BERT, LINE_WIDTH, WHISPER, Mode
+from tingzhun.core.options import (
+    BERT,
+    LINE_WIDTH,
+    MOST_SPEAKERS,
+    WHISPER,
+    Channels,
+    Mode,
+    Punctuation,
+    Script,
+    Speakers,
+)
 
 Command = tuple[str, str, Callable[[argparse.ArgumentParser], None]]  # name, summary, arguments
 
@@ -62,14 +72,25 @@ def add_workspace(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_line_width(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+def add_writing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_choice(parser, "--script", get_args(Script), "which characters to write")
+    add(
         "--line-width",
         type=positive,
         default=LINE_WIDTH,
         metavar="N",
         help="characters in a subtitle line (default: %(default)s)",
     )
+    add("--least-duration", type=share, default=0, metavar="SECONDS", help="of a subtitle")
+    add_choice(parser, "--punctuation", get_args(Punctuation), "in subtitles; trim is at line ends")
+    add("--no-names", action="store_false", dest="shows_speakers", help="of speakers, in subtitles")
+
+
+def add_speaker_finding(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    add_choice(group, "--channels", get_args(Channels), "split gives each channel its own speaker")
+    group.add_argument("--speakers", type=_speakers, metavar="auto|N", help="tell voices apart")
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
@@ -77,6 +98,14 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
 
 
 def add_recognition(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--proposer", metavar="MODEL|URL", help="another recogniser, in place of Whisper's decoder"
+    )
+    add_models(parser)
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weights", type=Path, metavar="FILE", help="made by `tingzhun tune`")
     add_choice(parser, "--mode", get_args(Mode), "fast leaves out Whisper's decoder")
     parser.add_argument(
         "--threads", type=count, default=0, metavar="N", help="(default: one for each core)"
@@ -101,7 +130,7 @@ def add_model(parser: argparse.ArgumentParser, flag: str, default: str) -> None:
 
 
 def add_choice(
-    parser: argparse.ArgumentParser, flag: str, choices: tuple[str, ...], summary: str
+    parser: argparse._ActionsContainer, flag: str, choices: tuple[str, ...], summary: str
 ) -> None:
     parser.add_argument(
         flag,
@@ -122,6 +151,12 @@ def count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
     return int(text)
+
+
+def _speakers(text: str) -> Speakers:
+    if text.lower() != "auto" and not (text.isdecimal() and 0 < int(text) <= MOST_SPEAKERS):
+        raise argparse.ArgumentTypeError(f"expected auto, or 1 to {MOST_SPEAKERS}, not {text!r}")
+    return int(text) if text.isdecimal() else "auto"
 
 
 def share(text: str) -> float:

@@ -24,7 +24,7 @@ def open_workspace(arguments: Namespace, *, create: bool = False) -> Workspace:
 def show_draft(draft: Draft) -> None:
     is_changed = any(cell.state == "changed" for cell in draft.cells)
     state = "confirmed" if draft.is_confirmed else "changed" if is_changed else ""
-    speaker = draft.speaker or draft.channel or ""
+    speaker = draft.label or ""
     show(f"{draft.id}\t{draft.start:.1f}\t{speaker}\t{state}\t{draft.text}\n")
     if draft.suggested_text:
         show(f"{draft.id}\t{draft.start:.1f}\t{speaker}\tsuggested\t{draft.suggested_text}\n")

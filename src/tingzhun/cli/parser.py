@@ -9,25 +9,28 @@ from tingzhun.cli.arguments import (
     add_choice,
     add_commands,
     add_guidance,
-    add_line_width,
     add_manifest,
     add_model,
     add_recognition,
+    add_speaker_finding,
     add_workspace,
+    add_writing,
     count,
     positive,
     share,
 )
 from tingzhun.cli.domain_arguments import add_domain, add_experiment
+from tingzhun.cli.live_arguments import add_listen, add_serve
 from tingzhun.cli.workspace_arguments import (
     add_edit,
+    add_export,
     add_learn,
     add_recordings,
     add_speakers,
     add_upkeep,
     add_words,
 )
-from tingzhun.core.options import WHISPER, Channels, Script
+from tingzhun.core.options import WHISPER, TextFormat
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -37,9 +40,12 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands: list[Command] = [
         ("transcribe", "turn recordings into text or subtitles", _transcribe),
+        ("serve", "start the workbench and its API", add_serve),
+        ("listen", "show live captions", add_listen),
         ("domain", "build, check and draw packs of terms and facts", add_domain),
         ("recordings", "keep recordings in a workspace, to correct them", add_recordings),
         ("edit", "correct an utterance of a stored recording", add_edit),
+        ("export", "write a stored recording as text, subtitles or minutes", add_export),
         ("learn", "adapt to a speaker, from a manifest or from corrections", add_learn),
         ("speakers", "list, export, import and forget speakers", add_speakers),
         ("words", "list, export, import and forget learned words", add_words),
@@ -56,7 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
 def _transcribe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", type=Path, metavar="FILE", help="audio, video, or a folder of them")
-    add_choice(parser, "--format", ("txt", "json", "srt", "vtt"), "what to write")
+    add_choice(parser, "--format", get_args(TextFormat), "what to write")
     add(
         "--output-dir",
         type=Path,
@@ -64,9 +70,8 @@ def _transcribe(parser: argparse.ArgumentParser) -> None:
         help="write DIR/<stem>.<format> instead of printing",
     )
     add("--overwrite", action="store_true", help="replace files that were there before this run")
-    add_choice(parser, "--script", get_args(Script), "which characters to write")
-    add_choice(parser, "--channels", get_args(Channels), "split gives each channel its own speaker")
-    add_line_width(parser)
+    add_speaker_finding(parser)
+    add_writing(parser)
     add("--candidates", action="store_true", help="show each character's candidates")
     add("--lattice", type=Path, metavar="DIR", help="write each utterance's lattice as HTK SLF")
     add_guidance(parser)

@@ -5,12 +5,22 @@ from collections.abc import Callable
 from typing import Any
 
 from tingzhun.domain.guidance import Guidance
+from tingzhun.formats.cues import CueStyle
 from tingzhun.recognizer import Recognizer
 
 
 def load_recognizer(arguments: Namespace, **options: Any) -> Recognizer:
-    names = "mode", "whisper", "bert", "phone_model", "threads"
+    names = "mode", "whisper", "bert", "phone_model", "threads", "proposer", "weights"
     return Recognizer(**{n: getattr(arguments, n) for n in names if n in arguments}, **options)
+
+
+def cue_style(arguments: Namespace) -> CueStyle:
+    return CueStyle(
+        arguments.line_width,
+        arguments.least_duration,
+        arguments.punctuation,
+        arguments.shows_speakers,
+    )
 
 
 def guidance_options(arguments: Namespace) -> dict[str, Any]:

@@ -4,17 +4,19 @@ import shutil
 from argparse import Namespace
 
 from tingzhun.audio.folders import list_recordings
-from tingzhun.cli.console import needs_ascii_json, report, show
+from tingzhun.cli import export
+from tingzhun.cli.console import report, show
 from tingzhun.cli.opening import open_workspace, show_draft
 from tingzhun.cli.recognition import guidance_options
 from tingzhun.core.errors import AudioError
 from tingzhun.formats.plain_text import draw_columns
-from tingzhun.formats.rendering import render
 from tingzhun.workspace.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.action == "export":
+        return export.run(arguments)
     with open_workspace(arguments, create=arguments.action == "add") as workspace:
         match arguments.action:
             case "add":
@@ -28,13 +30,6 @@ def run(arguments: Namespace) -> int:
                     if arguments.candidates:
                         width = shutil.get_terminal_size().columns
                         show(draw_columns(draft.columns, width, numbered=True))
-            case "export":
-                name = workspace.recordings.get(arguments.recording).name
-                found = workspace.export(arguments.recording, arguments.script).utterances
-                parts = render(
-                    found, arguments.format, name, arguments.line_width, needs_ascii_json()
-                )
-                show("".join(parts))
             case "resume":
                 _show(workspace.resume(arguments.recording))
             case "delete":
@@ -46,7 +41,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _add(arguments: Namespace, workspace: Workspace) -> int:
-    options = {"speaker": arguments.speaker, "channels": arguments.channels}
+    options = {name: getattr(arguments, name) for name in ("speaker", "channels", "speakers")}
     failed = False
     for path in (path for given in arguments.files for path in list_recordings(given) or [given]):
         try:

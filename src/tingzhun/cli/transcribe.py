@@ -11,11 +11,12 @@ from typing import Never
 
 from tqdm import tqdm
 
-from tingzhun.audio.decoding import duration
+from tingzhun.audio.decoding import stated_length
 from tingzhun.audio.folders import list_recordings
 from tingzhun.cli.console import needs_ascii_json, report, show
-from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.cli.recognition import cue_style, load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, OutputError
+from tingzhun.core.evidence import Heard
 from tingzhun.core.transcript import Utterance
 from tingzhun.formats.output_folder import OutputFolder
 from tingzhun.formats.plain_text import draw_columns
@@ -40,6 +41,12 @@ def run(arguments: Namespace) -> int:
     return int(failed)
 
 
+def _counted(heard: Iterable[Heard], bar: "tqdm[Never]") -> Iterator[Heard]:
+    for each in heard:
+        yield each
+        bar.update(min(each.end, bar.total or each.end) - bar.n)
+
+
 class _Batch:
     def __init__(self, arguments: Namespace, *, several: bool) -> None:
         self._arguments = arguments
@@ -61,16 +68,17 @@ class _Batch:
     def transcribe(self, path: Path) -> None:
         if path.is_dir():
             raise AudioError(f"{path}: the folder has no audio or video files")
-        length = duration(path)
-        found = self._recognizer.utterances(
-            path, channels=self._arguments.channels, guidance=self._guidance
-        )
+        length = stated_length(path)
+        heard = self._recognizer.listen(path, channels=self._arguments.channels)
         with tqdm(desc=path.name, total=length, bar_format=_BAR, leave=False, disable=None) as bar:
+            found = self._recognizer.search_all(
+                _counted(heard, bar), self._guidance, self._arguments.speakers
+            )
             # Taking the first utterance finds an unreadable file before anything is printed.
             first = list(itertools.islice(found, 1))
             if self._several and not self._results and self._arguments.format != "json":
                 show(f"==> {path} <==\n")
-            parts = self._render(self._watch(itertools.chain(first, found), path, bar), path)
+            parts = self._render(self._watch(itertools.chain(first, found), path), path)
             outcome = "done" if first else "no speech found"
             if self._results:
                 outcome += (
@@ -81,9 +89,7 @@ class _Batch:
                     show(part)
         report(f"{path}: {outcome}")
 
-    def _watch(
-        self, utterances: Iterable[Utterance], path: Path, bar: "tqdm[Never]"
-    ) -> Iterator[Utterance]:
+    def _watch(self, utterances: Iterable[Utterance], path: Path) -> Iterator[Utterance]:
         """Pass utterances on, with the side outputs of each."""
         # Columns must not end up inside subtitles or JSON that are being printed.
         columns_to = sys.stdout if self._results or self._arguments.format == "txt" else sys.stderr
@@ -98,8 +104,7 @@ class _Batch:
             if self._lattices and utterance.lattice:
                 name = f"{path.stem}-{number:04}"
                 self._lattices.write(name, "slf", write_slf(utterance.lattice, name))
-            bar.update(min(utterance.end, bar.total or utterance.end) - bar.n)
 
     def _render(self, utterances: Iterable[Utterance], path: Path) -> Iterator[str]:
         ascii_only, options = not self._results and needs_ascii_json(), self._arguments
-        return render(utterances, options.format, str(path), options.line_width, ascii_only)
+        return render(utterances, options.format, str(path), cue_style(options), ascii_only)

@@ -7,17 +7,17 @@ from typing import Any, get_args
 
 from tingzhun.cli.arguments import (
     Command,
-    add_choice,
     add_commands,
     add_guidance,
-    add_line_width,
     add_overwrite,
     add_recognition,
+    add_speaker_finding,
     add_traits,
     add_workspace,
+    add_writing,
     count,
 )
-from tingzhun.core.options import Channels, Script
+from tingzhun.core.options import ExportFormat
 
 Adder = Callable[[ArgumentParser], None]
 
@@ -53,27 +53,34 @@ _PLACE = _number("place", "how many characters stand before it")
 
 
 def add_recordings(parser: ArgumentParser) -> None:
-    def channels(parser: ArgumentParser) -> None:
-        add_choice(parser, "--channels", get_args(Channels), "split recognises each channel apart")
-
-    def output(parser: ArgumentParser) -> None:
-        add_choice(parser, "--format", ("txt", "json", "srt", "vtt"), "what to print")
-        add_choice(parser, "--script", get_args(Script), "which characters to write")
-        add_line_width(parser)
-
     files = _argument("files", nargs="+", type=Path, metavar="FILE")
     candidates = _argument("--candidates", action="store_true", help="with numbered columns")
     trash = _argument("--trash", action="store_true", help="those that were deleted")
     actions: list[Command] = [
-        ("add", "copy in and recognise", _with(files, channels, add_guidance, add_recognition)),
+        (
+            "add",
+            "copy in and recognise",
+            _with(files, add_speaker_finding, add_guidance, add_recognition),
+        ),
         ("list", "list the recordings", _with(trash)),
         ("show", "list a recording's utterances", _with(_RECORDING, candidates)),
-        ("export", "print a recording's text or subtitles", _with(_RECORDING, output)),
+        ("export", "the same as `tingzhun export`", add_export),
         ("resume", "finish recognising one that was cut short", _with(_RECORDING, add_recognition)),
         ("delete", "move a recording to the trash", _with(_RECORDING)),
         ("restore", "take a recording out of the trash", _with(_RECORDING)),
     ]
     add_commands(parser, "action", actions)
+
+
+def add_export(parser: ArgumentParser) -> None:
+    form = _argument(
+        "--format",
+        type=str.lower,
+        choices=get_args(ExportFormat),
+        help="(default: by FILE, or txt)",
+    )
+    output = _argument("--output", type=Path, metavar="FILE", help="write this instead of printing")
+    _with(_RECORDING, form, output, add_overwrite, add_writing)(parser)
 
 
 def add_edit(parser: ArgumentParser) -> None:

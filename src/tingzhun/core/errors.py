@@ -17,6 +17,10 @@ class ModelError(TingzhunError):
     """A model cannot be found, downloaded or converted."""
 
 
+class ProposerError(TingzhunError):
+    """Another recogniser cannot be reached, or gives no text."""
+
+
 class OutputError(TingzhunError):
     """A result cannot be written without losing something."""
 
@@ -25,12 +29,20 @@ class WorkspaceError(TingzhunError):
     """A workspace cannot be opened or written, or an edit is not possible."""
 
 
+class StorageError(WorkspaceError):
+    """The disk is full, or the database cannot be read. The same edit may succeed later."""
+
+
 class NotFoundError(WorkspaceError):
     """The workspace has no such recording, utterance or speaker, or no longer has it."""
 
 
 class EditConflictError(WorkspaceError):
     """Someone else edited the utterance since it was read."""
+
+
+class BusyError(TingzhunError):
+    """A queue is full. The same request may succeed later."""
 
 
 class BadLineWarning(UserWarning):

@@ -24,6 +24,8 @@ class Evidence:
     hidden: NDArray[np.float16]  # [frame, 256]: the phone model's last hidden layer
     proposal: tuple[Proposed, ...] | None  # None in fast mode
     fingerprint: str  # of the models that listened
+    prints: NDArray[np.float16]  # [print, width]: the speaker model's
+    is_plain: bool = False  # the proposal is a stronger recogniser's, without probabilities
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """What recognition returns. Times are seconds from the start of the recording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Seconds
@@ -89,6 +90,21 @@ class Understanding:
     grammar: GrammarMatch | None = None  # None if there is no grammar
 
 
+class CueEdit(NamedTuple):
+    """A subtitler's decision. It names a character by a time, which outlives any search."""
+
+    at: Seconds
+    # A cue starts at that character, or must not. `start` and `end` make it the first or the last
+    # of its cue, and put that edge at `to`.
+    kind: Literal["break", "join", "start", "end"]
+    to: Seconds = 0
+
+    def place(self, timed: Sequence[Column] | Sequence[Word]) -> int:
+        """The index of the one that it names: the nearest, if a search has moved them."""
+        distances = [max(each.start - self.at, self.at - each.end) for each in timed]
+        return distances.index(min(distances))
+
+
 @dataclass(frozen=True, slots=True)
 class Utterance:
     start: Seconds
@@ -99,6 +115,7 @@ class Utterance:
     columns: tuple[Column, ...]
     lattice: Lattice | None = field(default=None, compare=False, repr=False)
     understanding: Understanding = Understanding()
+    cue_edits: tuple[CueEdit, ...] = field(default=(), repr=False)
 
     @property
     def spoken(self) -> str:

@@ -6,7 +6,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -49,6 +49,7 @@ class Guidance:
     accent: str | None = None
     gender: str | None = None
     voice: Voice | None = None
+    problems: tuple[str, ...] = field(default=(), compare=False)  # lines that were left out
 
     def __post_init__(self) -> None:
         if not 0 <= self.term_weight < math.inf:
@@ -114,6 +115,7 @@ class Guidance:
             term_weight,
             accent=accent,
             gender=gender,
+            problems=tuple(problem for note in notes for problem in note["problems"]),
         )
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance
 

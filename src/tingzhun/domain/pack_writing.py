@@ -10,7 +10,7 @@ from tingzhun.core.terms import Fact, Term
 from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
 from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
 from tingzhun.formats.output_folder import write_whole
-from tingzhun.formats.tables import read_table, write_table
+from tingzhun.formats.tables import read_table, table_bytes, write_table
 from tingzhun.formats.term_files import read_terms
 from tingzhun.formats.text_files import read_bytes
 from tingzhun.language.lexicon import Lexicon
@@ -74,6 +74,14 @@ def recorded(folder: Path) -> Iterator[tuple[str, ...]]:
 
 def write_terms(path: Path, terms: Iterable[Term]) -> None:
     write_table(path, _TERM_COLUMNS, dict.fromkeys(map(_cells, terms)))
+
+
+def terms_text(terms: Iterable[Term]) -> str:
+    """As a person would type them: one on each line, or a table if any has more to it."""
+    rows = list(dict.fromkeys(map(_cells, terms)))
+    if any(any(row[1:]) or not row[0].isalnum() for row in rows):
+        return table_bytes(_TERM_COLUMNS, rows).decode("utf-8-sig")
+    return "\n".join(row[0] for row in rows)
 
 
 def _cells(term: Term) -> tuple[str, ...]:

@@ -17,11 +17,13 @@ def dump_heard(utterances: Sequence[Heard]) -> bytes:
             each.evidence.fingerprint,
             each.evidence.proposal
             and [(p.text, dict(p.probabilities), p.mark) for p in each.evidence.proposal],
+            each.evidence.is_plain,
         )
         for each in utterances
     ]
     file = io.BytesIO()
-    np.savez(file, *(each.evidence.hidden for each in utterances), header=json_array(records))
+    arrays = (one for each in utterances for one in (each.evidence.hidden, each.evidence.prints))
+    np.savez(file, *arrays, header=json_array(records))
     return file.getvalue()
 
 
@@ -29,8 +31,9 @@ def load_heard(data: bytes) -> list[Heard]:
     arrays = np.load(io.BytesIO(data))
     utterances = []
     for index, record in enumerate(json_value(arrays["header"])):
-        start, speaker, fingerprint, tokens = record
+        start, speaker, fingerprint, tokens, is_plain = record
         proposal = None if tokens is None else tuple(Proposed(*token) for token in tokens)
-        evidence = Evidence(arrays[f"arr_{index}"], proposal, fingerprint)
+        hidden, prints = arrays[f"arr_{2 * index}"], arrays[f"arr_{2 * index + 1}"]
+        evidence = Evidence(hidden, proposal, fingerprint, prints, is_plain)
         utterances.append(Heard(start, speaker, evidence))
     return utterances

@@ -25,7 +25,7 @@ def write_json(
     texts: list[str] = []
     yield f'{{"file": {dump(file)}, "utterances": ['
     for utterance in utterances:
-        yield (", " if texts else "") + dump(_utterance(utterance))
+        yield (", " if texts else "") + dump(utterance_to_json(utterance))
         texts.append(utterance.text)
     yield f'], "text": {dump(join_text(texts))}}}\n'
 
@@ -34,7 +34,7 @@ def column_to_json(column: Column) -> dict[str, Any]:
     return _times(column) | {"candidates": _candidates(column.candidates)}
 
 
-def _utterance(utterance: Utterance) -> dict[str, Any]:
+def utterance_to_json(utterance: Utterance) -> dict[str, Any]:
     return _times(utterance) | {
         "speaker": utterance.speaker,
         "text": utterance.text,

@@ -25,9 +25,9 @@ def write_vtt(cues: Iterable[Cue]) -> Iterator[str]:
 
 
 def _timing(cue: Cue, decimal_mark: str) -> str:
-    return f"{_clock(cue.start)} --> {_clock(cue.end)}".replace(".", decimal_mark)
+    return f"{clock(cue.start)} --> {clock(cue.end)}".replace(".", decimal_mark)
 
 
-def _clock(milliseconds: int) -> str:
+def clock(milliseconds: int) -> str:
     minutes, rest = divmod(milliseconds, 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}"

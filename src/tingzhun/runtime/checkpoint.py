@@ -38,6 +38,11 @@ class Checkpoint:
             identity = f"{weights.resolve()} {status.st_size} {status.st_mtime_ns}"
         return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
+    @cached_property
+    def digest(self) -> str:
+        """Names small weights by their content, wherever they are installed."""
+        return hashlib.sha256(self._weights.read_bytes()).hexdigest()[:12]
+
     def converted(self, part: str, converter: str) -> Path:
         """The folder that `converter` fills. Rename `part` whenever that result changes.
 

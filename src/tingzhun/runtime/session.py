@@ -7,6 +7,8 @@ from typing import Any
 import onnxruntime
 from numpy.typing import NDArray
 
+from tingzhun.runtime.priority import give_way
+
 
 @cache
 def _share_one_arena() -> None:
@@ -34,5 +36,6 @@ class Session:
         )
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        give_way()
         outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs

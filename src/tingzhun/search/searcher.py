@@ -1,6 +1,5 @@
 """The cheap half of recognition, which can be repeated: from evidence to candidate columns."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -30,9 +29,7 @@ from tingzhun.search.rescoring import Rescoring
 from tingzhun.search.scored import ScoredLattice
 from tingzhun.search.spotting import Spot, spot_terms
 from tingzhun.search.syllables import Syllables
-
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-TERM_WEIGHTS_FILE = WEIGHTS_FILE.with_name("term_weights.json")
+from tingzhun.search.weight_files import kind_of, load_weights
 
 _LEAST_MEAN_MATCH = -2.5
 _LEAST_TO_RESCORE = 1e-8  # low, because the masked LM can lift an arc a long way
@@ -42,17 +39,21 @@ Finish = Callable[[Sequence[Column]], Found]
 
 
 class Searcher:
-    def __init__(self, phone_model: PhoneModel, lexicon: Lexicon, masked_lm: MaskedLM) -> None:
+    def __init__(
+        self,
+        phone_model: PhoneModel,
+        lexicon: Lexicon,
+        masked_lm: MaskedLM,
+        tuned: Path | None = None,
+    ) -> None:
         self.phone_model = phone_model
         self.lexicon = lexicon
         self.masked_lm = masked_lm
-        saved = json.loads(WEIGHTS_FILE.read_bytes())
-        terms = json.loads(TERM_WEIGHTS_FILE.read_bytes())
-        self.weights = {m: [Weights(**stage, **terms[m]) for stage in saved[m]] for m in saved}
+        self.weights = load_weights(tuned)
 
     def weights_for(self, evidence: Evidence) -> list[Weights]:
         """For each stage."""
-        return self.weights["fast" if evidence.proposal is None else "accurate"]
+        return self.weights[kind_of(evidence)]
 
     def may_hold(self, evidence: Evidence, guidance: Guidance) -> bool:
         """Whether any of the terms sounds close enough to be worth a search."""
@@ -60,6 +61,12 @@ class Searcher:
         anchors = place_proposal(evidence.proposal or (), phones, self.lexicon)
         spots = spot_terms(Syllables(phones, anchors, self.lexicon, None), guidance)
         return any(np.mean(spot.matches) > _LEAST_MEAN_MATCH for spot in spots)
+
+    def sketch(self, evidence: Evidence, start: Seconds) -> tuple[Column, ...]:
+        """By the phone model and the lexicon alone."""
+        return (
+            Search(self, evidence, start, Guidance()).finish(self.weights_for(evidence)[0]).columns
+        )
 
     def prepare(
         self, evidence: Evidence, start: Seconds, guidances: Sequence[Guidance]

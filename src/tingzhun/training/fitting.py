@@ -1,6 +1,7 @@
 """Fitting the network to examples with the CTC loss."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,9 +20,17 @@ _WEIGHT_DECAY = 0.1
 _FEATURE_DROPOUT = 0.15
 _FRAME_DROPOUT = 0.04
 
+Batch = TypeVar("Batch")
+
 
 def fit(network: Network, examples: Sequence[Example], epochs: int, random: Generator) -> None:
     batches = [batch for _ in range(epochs) for batch in _batches(examples, random)]
+    descend(network, batches, lambda batch: _loss(network, batch))
+
+
+def descend(
+    network: torch.nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor]
+) -> None:
     optimiser = torch.optim.AdamW(
         network.parameters(), _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
     )
@@ -31,7 +40,7 @@ def fit(network: Network, examples: Sequence[Example], epochs: int, random: Gene
     for step, batch in enumerate(progress):
         share = float(np.interp((step + 0.5) / len(batches), [0, 0.04, 0.3, 1], [0, 1, 1, 0]))
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
-        loss = _loss(network, batch)
+        loss = loss_of(batch)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

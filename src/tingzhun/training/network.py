@@ -12,17 +12,35 @@ HIDDEN_WIDTH = 256
 _KERNEL = 5
 
 
-class Network(nn.Module):
-    def __init__(self, feature_width: int, blocks: int = 3, dropout: float = 0.15) -> None:
+class Trunk(nn.Module):
+    def __init__(self, frame_width: int, blocks: int, dropout: float) -> None:
         super().__init__()
         self.dropout = dropout
         # Convolutions of width 1 stand in for linear layers, being twice as fast on a CPU.
-        self.project = nn.Conv1d(2 * feature_width, HIDDEN_WIDTH, 1)
+        self.project = nn.Conv1d(frame_width, HIDDEN_WIDTH, 1)
         self.norms = nn.ModuleList(nn.LayerNorm(HIDDEN_WIDTH) for _ in range(blocks + 1))
         self.blocks = nn.ModuleList(
             nn.Conv1d(HIDDEN_WIDTH, HIDDEN_WIDTH, _KERNEL, padding=_KERNEL // 2)
             for _ in range(blocks)
         )
+
+    def hidden(self, frames: Tensor, present: Tensor | int = 1) -> Tensor:
+        hidden = _convolve(self.project, frames)
+        for norm, block in zip(self.norms, self.blocks, strict=False):
+            dropped = functional.dropout(norm(hidden), self.dropout, self.training)
+            hidden = hidden + functional.gelu(_convolve(block, dropped * present))
+        return functional.dropout(self.norms[-1](hidden), self.dropout, self.training)
+
+    def export(self) -> dict[str, NDArray[np.float16]]:
+        return {name: t.detach().half().contiguous().numpy() for name, t in self._kept().items()}
+
+    def _kept(self) -> dict[str, Tensor]:
+        return self.state_dict()
+
+
+class Network(Trunk):
+    def __init__(self, feature_width: int, blocks: int = 3, dropout: float = 0.15) -> None:
+        super().__init__(2 * feature_width, blocks, dropout)
         self.units = nn.Linear(HIDDEN_WIDTH, UNIT_COUNT)
         # Shared across tones and across finals, so that rare pairs borrow from common ones.
         self.finals = nn.Parameter(torch.zeros(len(FINALS), 1, HIDDEN_WIDTH))
@@ -30,19 +48,13 @@ class Network(nn.Module):
 
     def forward(self, frames: Tensor, present: Tensor) -> Tensor:
         """[batch, frame, 2 × feature] and a mask of [batch, frame, 1] to log posteriors."""
-        hidden = _convolve(self.project, frames)
-        for norm, block in zip(self.norms, self.blocks, strict=False):
-            dropped = functional.dropout(norm(hidden), self.dropout, self.training)
-            hidden = hidden + functional.gelu(_convolve(block, dropped * present))
-        hidden = functional.dropout(self.norms[-1](hidden), self.dropout, self.training)
+        hidden = self.hidden(frames, present)
         return functional.linear(hidden, self._output_weight(), self.units.bias).log_softmax(-1)
 
-    def export(self) -> dict[str, NDArray[np.float16]]:
+    def _kept(self) -> dict[str, Tensor]:
         tensors = self.state_dict() | {"units.weight": self._output_weight()}
         del tensors["finals"], tensors["tones"]
-        return {
-            name: tensor.detach().half().contiguous().numpy() for name, tensor in tensors.items()
-        }
+        return tensors
 
     def _output_weight(self) -> Tensor:
         shared = (self.finals + self.tones).reshape(-1, HIDDEN_WIDTH)

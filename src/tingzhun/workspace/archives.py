@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import IO
 
 from tingzhun.audio.excerpts import flac
 from tingzhun.core.errors import WorkspaceError
@@ -49,14 +50,15 @@ def restore(path: Path, folder: Path) -> None:
         (files / DATABASE).replace(folder / DATABASE)  # last, as it is what makes a workspace
 
 
-def write_speaker(path: Path, speaker: Speaker, clips: Iterable[tuple[Samples, str]]) -> None:
-    """Audio and text, from which any later models can learn the speaker again."""
+def write_clips(file: IO[bytes], clips: Iterable[tuple[Samples, str, Speaker | None]]) -> None:
+    """Audio and text, from which any later models can learn again."""
     rows = []
-    with writing_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for number, (samples, text) in enumerate(clips, 1):
+    with zipfile.ZipFile(file, "w") as archive:
+        for number, (samples, text, who) in enumerate(clips, 1):
             name = f"{AUDIO}/{number:05}.flac"
             archive.writestr(name, flac(samples))
-            rows.append((name, text, speaker.name, speaker.accent or "", speaker.gender or ""))
+            traits = (who.name, who.accent or "", who.gender or "") if who else ("", "", "")
+            rows.append((name, text, *traits))
         header = "path", "text", "speaker", "accent", "gender"
         archive.writestr(MANIFEST, table_bytes(header, rows))
 

@@ -10,6 +10,7 @@ from tingzhun.core.errors import NotFoundError
 from tingzhun.core.terms import Term
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.runtime.priority import Urgency, working
 from tingzhun.workspace.drafts import Draft
 from tingzhun.workspace.searches import Searches
 from tingzhun.workspace.store import Store
@@ -17,6 +18,7 @@ from tingzhun.workspace.syllable_index import pairs_of_word
 from tingzhun.workspace.voices import Voices
 
 _MOST_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
+_PICK, _QUICK, _SLOW = Urgency.PICK, Urgency.AHEAD, Urgency.REQUEST
 
 
 class Background:
@@ -33,22 +35,33 @@ class Background:
         self._store, self._searches, self._voices = store, searches, voices
         self._lexicon, self._adapt_every = lexicon, adapt_every
         # Adapting takes seconds, and a corrected word must not wait for it.
-        self._quick, self._slow = (ThreadPoolExecutor(1, "tingzhun") for _ in range(2))
+        self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in (_PICK, _QUICK, _SLOW)}
         self._jobs: list[Future[None]] = []
+        self._lock = threading.Lock()
+        self.on_fault: Callable[[BaseException], object] | None = None  # or `wait` raises it
         self._cancelled = threading.Event()
+        self._focus: Draft | None = None
         self.looks_ahead = True
 
     def follow(self, cursor: Draft, words: Collection[Term], speakers: Collection[str]) -> None:
         """`words` have just been learned or unlearned."""
         if words:
-            self._start(self._quick, self._spread(cursor, words))
+            self._start(_QUICK, self._spread(cursor, words))
         if self.looks_ahead and cursor.is_confirmed:
-            self._start(self._quick, self._look_ahead(cursor))
+            self._start(_QUICK, self._look_ahead(cursor))
         for name in speakers:
-            self._start(self._slow, self._adapt(cursor, name))
+            self._start(_SLOW, self._adapt(cursor, name))
 
     def refresh(self, drafts: list[Draft]) -> None:
-        self._start(self._quick, self._refresh(drafts))
+        self._start(_QUICK if len(drafts) <= _MOST_REFRESHED else _SLOW, self._refresh(drafts))
+
+    def follow_pick(self, draft: Draft, column: int) -> None:
+        self._start(_PICK, map(self._searches.follow_pick, [draft], [column]))
+
+    def prepare(self, draft: Draft) -> None:
+        """The operator has turned to it, and will want a pick in it to be quick."""
+        self._focus = draft
+        self._start(_QUICK, (self._searches.search(d) for d in [draft] if d is self._focus))
 
     def wait(self) -> None:
         """Until every job is done. Raises the first fault among them."""
@@ -62,19 +75,25 @@ class Background:
 
     def close(self) -> None:
         self.cancel()
-        for pool in (self._quick, self._slow):
+        for pool in self._pools.values():
             pool.shutdown()
 
-    def _start(self, pool: ThreadPoolExecutor, job: Iterator[object]) -> None:
+    def _start(self, urgency: Urgency, job: Iterator[object]) -> None:
         cancelled = self._cancelled
 
         def run() -> None:
-            with suppress(NotFoundError):  # what it worked on has been deleted meanwhile
-                while not cancelled.is_set() and next(job, job) is not job:
-                    pass
+            try:
+                with working(urgency), suppress(NotFoundError):  # it has been deleted meanwhile
+                    while not cancelled.is_set() and next(job, job) is not job:
+                        pass
+            except Exception as fault:
+                if self.on_fault is None:
+                    raise
+                self.on_fault(fault)
 
-        self._jobs = [each for each in self._jobs if not each.done() or each.exception()]
-        self._jobs.append(pool.submit(run))
+        with self._lock:
+            self._jobs = [each for each in self._jobs if not each.done() or each.exception()]
+            self._jobs.append(self._pools[urgency].submit(run))
 
     def _spread(self, cursor: Draft, words: Collection[Term]) -> Iterator[object]:
         from tingzhun.domain.compiling import word_library

@@ -3,15 +3,15 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.errors import StorageError, WorkspaceError
 
 DATABASE = "workspace.sqlite"
-VERSION = 1
+VERSION = 2
 
 _APPLICATION = int.from_bytes(b"TZhn")
 _PATIENCE = 30  # seconds to wait for another writer
@@ -21,6 +21,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
+        self.watchers: set[Callable[[], object]] = set()  # told of each of this process's writings
         with self._faults():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = sqlite3.connect(
@@ -56,6 +57,11 @@ class Database:
                 with suppress(sqlite3.Error):  # a full disk has rolled it back already
                     self._connection.rollback()
                 raise
+        self.wake_watchers()
+
+    def wake_watchers(self) -> None:
+        for watcher in tuple(self.watchers):
+            watcher()
 
     def scrub(self) -> None:
         """After a deletion, so that the log keeps no copy of what was deleted."""
@@ -113,6 +119,6 @@ class Database:
         except (sqlite3.DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             hint = " (is the disk full?)" if "I/O" in str(cause) else ""
-            raise WorkspaceError(f"{self.folder}: {cause}{hint}; nothing was changed") from error
+            raise StorageError(f"{self.folder}: {cause}{hint}; nothing was changed") from error
         except OverflowError as error:
             raise WorkspaceError("no such number in the workspace") from error

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import astuple
 from typing import Any
 
-from tingzhun.core.transcript import Candidate, Column
+from tingzhun.core.transcript import Candidate, Column, Conflict, CueEdit
 from tingzhun.workspace.drafts import Cell, Cells, Draft
 
 FIELDS = "id, recording, start, speaker, topic, is_confirmed, body"
@@ -18,20 +19,23 @@ def row_of(draft: Draft) -> tuple[object, ...]:
         "sources": draft.sources,
         "cells": _dump(draft.cells),
         "suggestion": draft.suggestion and _dump(draft.suggestion),
+        "conflicts": list(map(astuple, draft.conflicts)),
+        "cue_edits": draft.cue_edits,
     }
     text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
     head = draft.id or None, draft.recording, draft.start
     return *head, draft.speaker, draft.topic, draft.is_confirmed, text
 
 
-def draft_of(row: Mapping[str, Any]) -> Draft:
+def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
+    """A brief one has only each column's best candidate, and must never be saved."""
     body, more = json.loads(row["body"]), dict(row)
     return Draft(
         row["id"],
         row["recording"],
         row["start"],
         body["end"],
-        _load(body["cells"]),
+        _load(body["cells"], 1 if is_brief else None),
         tuple(map(tuple, body["sources"])),
         body["channel"],
         row["speaker"],
@@ -40,6 +44,12 @@ def draft_of(row: Mapping[str, Any]) -> Draft:
         bool(more.get("is_delivered")),
         body["suggestion"] and _load(body["suggestion"]),
         more.get("revision", 0),
+        more.get("guess"),
+        tuple(
+            Conflict(term, place, tuple(homes), *times)
+            for term, place, homes, *times in body.get("conflicts", ())
+        ),
+        tuple(CueEdit(*each) for each in body.get("cue_edits", ())),
     )
 
 
@@ -55,8 +65,8 @@ def _dump(cells: Cells) -> list[list[object]]:
     ]
 
 
-def _load(rows: list[list[Any]]) -> Cells:
+def _load(rows: list[list[Any]], most: int | None = None) -> Cells:
     return tuple(
-        Cell(Column(start, end, tuple(Candidate(*each) for each in candidates)), *rest)
+        Cell(Column(start, end, tuple(Candidate(*each) for each in candidates[:most])), *rest)
         for start, end, candidates, *rest in rows
     )

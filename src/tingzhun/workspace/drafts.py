@@ -1,11 +1,11 @@
 """An utterance as it is being corrected."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from tingzhun.core.transcript import Column, Utterance, Word
+from tingzhun.core.transcript import Column, Conflict, CueEdit, Understanding, Utterance, Word
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.new_words import LONGEST_NEW_WORD
@@ -48,6 +48,18 @@ class Draft:
     is_delivered: bool = False  # played or exported
     suggestion: Cells | None = None  # what the machine would change, once it is delivered
     revision: int = 0  # changes with each edit of the operator's, and with none of the machine's
+    guess: str | None = None  # the machine's, of who spoke
+    conflicts: tuple[Conflict, ...] = ()  # with the facts, in its last search
+    cue_edits: tuple[CueEdit, ...] = ()
+
+    @property
+    def label(self) -> str | None:
+        return self.speaker or self.guess or self.channel
+
+    @property
+    def standing_conflicts(self) -> tuple[Conflict, ...]:
+        """Those that the operator has not corrected away."""
+        return tuple(c for c in self.conflicts if c.term in self.text and c.place[:2] in self.text)
 
     @property
     def text(self) -> str:
@@ -63,9 +75,40 @@ class Draft:
 
     def as_utterance(self, lexicon: Lexicon, names: Container[str] = ()) -> Utterance:
         """Each of the `names` is one word, as a term is, so that no subtitle breaks it."""
-        words = tuple(_words(self.cells, lexicon, names))
+        words = tuple(_words(self.cells, lexicon, names, self.cue_edits))
         start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
-        return Utterance(start, end, self.speaker or self.channel, self.text, words, self.columns)
+        understanding = Understanding(conflicts=self.standing_conflicts)
+        rest = self.columns, None, understanding, self.cue_edits
+        return Utterance(start, end, self.label, self.text, words, *rest)
+
+    def halves(self, cell: int) -> tuple["Draft", "Draft"]:
+        """The second starts with that cell, and has no number yet."""
+        time = max(self.cells[cell].column.start, self.start + 0.001)
+        second = self._part(time, self.end, self.cells[cell:])
+        return self._part(self.start, time, self.cells[:cell]), replace(second, id=0)
+
+    def joined(self, other: "Draft", cells: Cells) -> "Draft":
+        return replace(
+            self,
+            end=other.end,
+            cells=cells,
+            sources=tuple(dict.fromkeys(self.sources + other.sources)),
+            suggestion=None,
+            conflicts=self.conflicts + other.conflicts,
+            cue_edits=self.cue_edits + other.cue_edits,
+        )
+
+    def _part(self, start: Seconds, end: Seconds, cells: Cells) -> "Draft":
+        return replace(
+            self,
+            start=start,
+            end=end,
+            cells=cells,
+            sources=tuple(each for each in self.sources if each[0] < end and start < each[1]),
+            suggestion=None,
+            conflicts=tuple(each for each in self.conflicts if start <= each.start < end),
+            cue_edits=tuple(each for each in self.cue_edits if start <= each.at < end),
+        )
 
 
 def text_of(cells: Sequence[Cell]) -> str:
@@ -83,7 +126,9 @@ def units(cells: Sequence[Cell]) -> list[range]:
     return found
 
 
-def _words(cells: Cells, lexicon: Lexicon, names: Container[str]) -> Iterator[Word]:
+def _words(
+    cells: Cells, lexicon: Lexicon, names: Container[str], cue_edits: Sequence[CueEdit]
+) -> Iterator[Word]:
     runs = units(cells)
     pieces = [cells[run.start].written for run in runs]
     edges = {0, *(word.stop for word in lexicon.segment(pieces))}
@@ -96,6 +141,8 @@ def _words(cells: Cells, lexicon: Lexicon, names: Container[str]) -> Iterator[Wo
         stop = max([stop, *(end for end in ends if "".join(pieces[first:end]) in names)])
         if stop > first + 1 and not cells[runs[first].start].is_glued:
             edges = edges - set(range(first, stop)) | {first, stop}
+    firsts = [cells[run.start].column for run in runs]
+    edges |= {edit.place(firsts) + (edit.kind == "end") for edit in cue_edits if runs}
     for first, stop in pairwise(sorted(edges)):
         head, tail = runs[first].start, runs[stop - 1].stop
         times = cells[head].column.start, cells[tail - 1].column.end

@@ -3,16 +3,20 @@
 import os
 import unicodedata
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.transcript import CueEdit
 from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.database import Database
 from tingzhun.workspace.drafts import Cells, Draft, text_of, units
+from tingzhun.workspace.given import Given
 from tingzhun.workspace.retyping import has_token, retyped
 from tingzhun.workspace.revising import picked, spaced
 from tingzhun.workspace.searches import Searches
@@ -36,13 +40,29 @@ class Editor:
         words: Words,
         voices: Voices,
         background: Background,
+        given: Given,
         lexicon: Lexicon,
     ) -> None:
         self._database, self._store, self._searches = database, store, searches
-        self._words, self._voices = words, voices
+        self._words, self._voices, self._given = words, voices, given
+        self._signature: tuple[str, str] | None = None
         self._background, self._lexicon = background, lexicon
 
-    def pick(self, draft: Draft, column: int, text: str) -> Draft:
+    def signed(self, author: str, key: str) -> Self:
+        """An editor for one edit, which is stored together with a receipt."""
+        editor = copy(self)
+        editor._signature = author, key
+        return editor
+
+    def has_receipt(self, key: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM receipts WHERE key = ?", key))
+
+    def last_author(self, draft: Draft) -> str | None:
+        query = "SELECT author FROM receipts WHERE revision = ?"
+        author: str | None = self._database.value(query, draft.revision)
+        return author
+
+    def pick(self, draft: Draft, column: int, text: str, *, wait: bool = True) -> Draft:
         """Fix one of a column's candidates, and search the rest again. "" is nothing there."""
         if not 0 <= column < len(draft.cells):
             raise WorkspaceError(f"utterance {draft.id} has no column {column}")
@@ -50,7 +70,11 @@ class Editor:
         if text not in offered:
             raise WorkspaceError(f"{text!r} is not among the column's candidates: {offered}")
         saved = self._change("pick", draft, picked(draft.cells, column, text, self._lexicon))
-        return saved if saved.is_confirmed else self._searches.follow_pick(saved, column)
+        if not (saved.is_confirmed or wait):
+            self._background.follow_pick(saved, column)
+        return (
+            self._searches.follow_pick(saved, column) if wait and not saved.is_confirmed else saved
+        )
 
     def type(self, draft: Draft, text: str) -> Draft:
         """Replace the whole text. Only what differs counts as the operator's."""
@@ -61,6 +85,45 @@ class Editor:
 
     def delete(self, draft: Draft, start: int, stop: int) -> Draft:
         return self._retype("delete", draft, start, stop, "")
+
+    def replace(self, draft: Draft, start: int, stop: int, text: str) -> Draft:
+        return self._retype("replace", draft, start, stop, text)
+
+    def replace_all(self, recording: int, old: str, new: str) -> list[Draft]:
+        """One edit, however many utterances it changes."""
+        drafts = self._store.find("recording = ? AND instr(text, ?)", recording, old) if old else []
+        if not drafts:
+            raise WorkspaceError(f"{old!r} is not in the recording")
+        texts = (_tidy(each.text.replace(old, new), may_be_bare=not new) for each in drafts)
+        after = [
+            replace(draft, cells=self._cells(draft, text), suggestion=None)
+            for draft, text in zip(drafts, texts, strict=True)
+        ]
+        return self._edit("replace", drafts, after)
+
+    def add(self, drafts: Sequence[Draft], text: str | None = None) -> list[Draft]:
+        """New utterances. With `text`, there is one, and that is what was said in it."""
+        if text is not None:
+            cells = self._cells(drafts[0], _tidy(text, may_be_bare=False))
+            drafts = [replace(drafts[0], cells=cells)]
+        return self._edit("add", [], drafts)
+
+    def edit_cue(self, draft: Draft, edit: CueEdit) -> Draft:
+        """It takes the place of an earlier decision about the same thing."""
+        if not draft.text:
+            raise WorkspaceError(f"utterance {draft.id} has no text to make cues of")
+        columns = [draft.columns[run.start] for run in units(draft.cells)]
+        place = edit.place(columns)
+
+        def is_overruled(old: CueEdit) -> bool:
+            is_same_edge = old.place(columns) + (old.kind == "end") == place + (edit.kind == "end")
+            return is_same_edge and (old.kind == edit.kind or "join" in (old.kind, edit.kind))
+
+        edits = (
+            *(old for old in draft.cue_edits if not is_overruled(old)),
+            edit._replace(at=columns[place].moment),
+        )
+        return self._edit("cue", [draft], [replace(draft, cue_edits=edits)])[0]
 
     def accept(self, draft: Draft) -> Draft:
         """Take the machine's suggestion."""
@@ -75,10 +138,7 @@ class Editor:
             before = text_of(cells[: run.start])
             marks = next(cell.mark for cell in cells[run.start - 1 :: -1] if cell.column.best)
             if len(before) - len(marks) <= place <= len(before):
-                time = max(cells[run.start].column.start, draft.start + 0.001)
-                first = replace(draft, end=time, cells=cells[: run.start], suggestion=None)
-                second = replace(first, id=0, start=time, end=draft.end, cells=cells[run.start :])
-                one, other = self._edit("split", [draft], [_trimmed(first), _trimmed(second)])
+                one, other = self._edit("split", [draft], draft.halves(run.start))
                 return one, other
         raise WorkspaceError(f"{place} is not between two words or characters of {draft.text}")
 
@@ -92,89 +152,106 @@ class Editor:
         if len(draft.text + other.text) > LONGEST_TEXT:
             raise WorkspaceError(f"an utterance may have at most {LONGEST_TEXT:,} characters")
         is_confirmed = draft.is_confirmed and other.is_confirmed
-        merged = replace(
-            draft,
-            end=other.end,
-            cells=spaced([c for each in (draft, other) for c in _guarded(each, is_confirmed)]),
-            sources=tuple(dict.fromkeys(draft.sources + other.sources)),
-            speaker=draft.speaker if draft.speaker == other.speaker else None,
-            is_confirmed=is_confirmed,
-            suggestion=None,
-        )
+        cells = spaced([cell for each in (draft, other) for cell in _guarded(each, is_confirmed)])
+        speaker = draft.speaker if draft.speaker == other.speaker else None
+        merged = replace(draft.joined(other, cells), speaker=speaker, is_confirmed=is_confirmed)
         return self._edit("merge", [draft, other], [merged])[0]
 
     def set_speaker(
         self, draft: Draft, name: str | None, accent: str | None = None, gender: str | None = None
     ) -> Draft:
         """It is then searched again in the background, with that speaker's voice."""
-        with self._database.writing():
-            name = None if name is None else self._voices.declare(name, accent, gender)
-            [saved] = self._edit("speaker", [draft], [replace(draft, speaker=name)])
-        self._background.refresh([saved])
-        return saved
+        return self._set_speakers([draft], name, accent, gender)[0]
+
+    def name_speaker(self, recording: int, label: str | None, name: str | None) -> list[Draft]:
+        """For every utterance with that label. A name that another label has merges the two."""
+        own = "recording = ? AND coalesce(speaker, guess, json_extract(body, '$.channel')) IS ?"
+        if not (drafts := self._store.find(own, recording, label)):
+            raise WorkspaceError(f"recording {recording} has no utterance by {label}")
+        return self._set_speakers(drafts, name)
 
     def set_topic(self, draft: Draft, path: str | os.PathLike[str] | None) -> Draft:
         """For this utterance and those after it, as far as they had the same topic as it."""
         text = None if path is None else read_document(Path(path))
         with self._database.writing():
-            topic = None if text is None else store_topic(self._database, text)
+            topic = self._given.store(text)
             later = "recording = ? AND start > ? AND topic IS ?"
             before = [draft, *self._store.find(later, draft.recording, draft.start, draft.topic)]
             saved = self._edit("topic", before, [replace(each, topic=topic) for each in before])
         self._background.refresh(saved)
         return saved[0]
 
-    def confirm(self, draft: Draft) -> Draft:
-        """The text is right. The machine leaves it alone, and learns from it."""
-        confirmed = replace(draft, is_confirmed=True, suggestion=None)
+    def confirm(self, draft: Draft, text: str | None = None) -> Draft:
+        """It is right, or `text` is. The machine leaves it alone, and learns from it."""
+        cells = (
+            draft.cells
+            if text in (None, draft.text)
+            else self._cells(draft, _tidy(text or "", may_be_bare=False))
+        )
+        confirmed = replace(draft, cells=cells, is_confirmed=True, suggestion=None)
         return self._edit("confirm", [draft], [confirmed])[0]
 
     def undo(self, recording: int) -> list[Draft]:
-        return self._following(partial(self._store.step, recording, forward=False))
+        return self._following(recording, partial(self._store.step, recording, forward=False))
 
     def redo(self, recording: int) -> list[Draft]:
-        return self._following(partial(self._store.step, recording, forward=True))
+        return self._following(recording, partial(self._store.step, recording, forward=True))
+
+    def _set_speakers(
+        self, drafts: list[Draft], name: str | None, *traits: str | None
+    ) -> list[Draft]:
+        with self._database.writing():
+            name = None if name is None else self._voices.declare(name, *traits)
+            saved = self._edit("speaker", drafts, [replace(each, speaker=name) for each in drafts])
+        self._background.refresh(saved)
+        return saved
 
     def _retype(self, operation: str, draft: Draft, start: int, stop: int, text: str) -> Draft:
         if not 0 <= start <= stop <= len(draft.text):
             raise WorkspaceError(f"utterance {draft.id} has places from 0 to {len(draft.text)}")
-        whole = " ".join((draft.text[:start] + text + draft.text[stop:]).split())
-        if len(whole) > LONGEST_TEXT:
-            raise WorkspaceError(f"an utterance may have at most {LONGEST_TEXT:,} characters")
-        if whole and not has_token(whole) and text:
-            raise WorkspaceError(f"{whole!r} has no character, letter or digit")
-        if any(unicodedata.category(character) in ("Cc", "Cs") for character in whole):
-            raise WorkspaceError("the text has a control character, or bytes that are not text")
+        whole = draft.text[:start] + text + draft.text[stop:]
         return self._change(
-            operation, draft, retyped(draft, whole, partial(self._searches.align, draft))
+            operation, draft, self._cells(draft, _tidy(whole, may_be_bare=not text))
         )
+
+    def _cells(self, draft: Draft, text: str) -> Cells:
+        return retyped(draft, text, partial(self._searches.align, draft))
 
     def _change(self, operation: str, draft: Draft, cells: Cells) -> Draft:
         return self._edit(operation, [draft], [replace(draft, cells=cells, suggestion=None)])[0]
 
     def _edit(self, operation: str, before: Sequence[Draft], after: Sequence[Draft]) -> list[Draft]:
-        return self._following(partial(self._store.edit, operation, before, after))
+        recording = (*before, *after)[0].recording
+        return self._following(recording, partial(self._store.edit, operation, before, after))
 
-    def _following(self, edit: Callable[[], list[Draft]]) -> list[Draft]:
+    def _following(self, recording: int, edit: Callable[[], list[Draft]]) -> list[Draft]:
         with self._database.writing():
             known = self._words.by_text()
             saved = edit()
             now = self._words.by_text()
+            if self._signature:
+                self._database.rows(
+                    "INSERT INTO receipts SELECT ?2, ?1, value, ?3 FROM settings "
+                    "WHERE name = 'revision'",
+                    *(*self._signature, recording),
+                )
         changed = () if now is known else sorted(known.keys() ^ now.keys())
         words = [now.get(text) or known[text] for text in changed]
         speakers = {draft.speaker for draft in saved if draft.speaker}
-        self._background.follow(saved[0], words, speakers)
+        if saved:
+            self._background.follow(saved[0], words, speakers)
         return saved
 
 
-def store_topic(database: Database, text: str) -> int:
-    known = database.value("SELECT id FROM topics WHERE text = ?", text)
-    return int(known or database.value("INSERT INTO topics (text) VALUES (?) RETURNING id", text))
-
-
-def _trimmed(draft: Draft) -> Draft:
-    own = tuple(s for s in draft.sources if s[0] < draft.end and draft.start < s[1])
-    return replace(draft, sources=own)
+def _tidy(text: str, *, may_be_bare: bool) -> str:
+    text = " ".join(text.split())
+    if len(text) > LONGEST_TEXT:
+        raise WorkspaceError(f"an utterance may have at most {LONGEST_TEXT:,} characters")
+    if text and not (may_be_bare or has_token(text)):
+        raise WorkspaceError(f"{text!r} has no character, letter or digit")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise WorkspaceError("the text has a control character, or bytes that are not text")
+    return text
 
 
 def _guarded(draft: Draft, stays_confirmed: bool) -> Cells:

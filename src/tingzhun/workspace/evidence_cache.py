@@ -9,14 +9,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from tingzhun.audio.endpoints import LONGEST_SEGMENT, Segment
 from tingzhun.audio.excerpts import Excerpts
+from tingzhun.audio.segments import mono
 from tingzhun.core.errors import OutputError
 from tingzhun.core.evidence import Heard
-from tingzhun.core.units import Samples, Seconds, to_milliseconds
+from tingzhun.core.units import Samples, Seconds, to_milliseconds, to_samples
 from tingzhun.formats.evidence_files import dump_heard, load_heard
 from tingzhun.formats.output_folder import write_whole
 from tingzhun.recognizer import Recognizer
-from tingzhun.workspace.drafts import Draft
+from tingzhun.workspace.drafts import Draft, text_of
+from tingzhun.workspace.recordings import Recording
+
+CACHE = "cache"
 
 
 class EvidenceCache:
@@ -24,11 +31,12 @@ class EvidenceCache:
         self,
         folder: Path,
         most_bytes: Callable[[], int],
-        audio_of: Callable[[int], Path],
+        recording_of: Callable[[int], Recording],
+        drafts_in: Callable[[int, Seconds, Seconds], list[Draft]],
         recognizer: Callable[[], Recognizer],
     ) -> None:
         self._folder, self._most_bytes = folder, most_bytes
-        self._audio_of, self._recognizer = audio_of, recognizer
+        self._recording_of, self._drafts_in, self._recognizer = recording_of, drafts_in, recognizer
         self._size: int | None = None  # as far as this process knows
         self._excerpts: Excerpts | None = None
         self._lock = threading.RLock()
@@ -51,11 +59,13 @@ class EvidenceCache:
     def samples(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
         """[sample, channel]"""
         with self._lock:
-            path = self._audio_of(draft.recording)
+            path = self._recording_of(draft.recording).audio
             if self._excerpts is None or self._excerpts.path != path:
                 self.close()
                 self._excerpts = Excerpts(path)
             samples = self._excerpts.between(start, end)
+            if len(samples) < to_samples(end - start) - 1:  # a live recording may grow meanwhile
+                self.close()
         return samples[:, [int(draft.channel.split()[-1]) - 1]] if draft.channel else samples
 
     def trim(self) -> None:
@@ -86,13 +96,24 @@ class EvidenceCache:
             heard = load_heard(path.read_bytes())
             path.touch()
             return heard
-        again = self._recognizer().listen(self.samples(draft, start, end))
+        recognizer, samples = self._recognizer(), self.samples(draft, start, end)
+        if self._recording_of(draft.recording).options.get("proposer"):
+            # That proposer may be gone, or elsewhere. Its text is still better than Whisper's.
+            near = self._drafts_in(draft.recording, start, end)
+            cells = (cell for each in near if each.channel == draft.channel for cell in each.cells)
+            text = text_of([cell for cell in cells if start <= cell.column.moment < end])
+            whole = [Segment(0, np.concatenate(list(mono([samples]))))]
+            again = recognizer.with_proposer(lambda _: text).hear(
+                whole if end - start < LONGEST_SEGMENT + 1 else []
+            )
+        else:
+            again = recognizer.listen(samples)
         heard = [replace(each, start=start + each.start, speaker=draft.channel) for each in again]
         self.put(draft.recording, draft.channel, start, heard)
         return heard
 
     def _path(self, recording: int, channel: str | None, start: Seconds) -> Path:
-        key = f"{self._recognizer().listener.fingerprint} {channel} {to_milliseconds(start)}"
+        key = f"{self._recognizer().listener.own_fingerprint} {channel} {to_milliseconds(start)}"
         return (
             self._folder / str(recording) / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.npz"
         )

@@ -5,15 +5,19 @@ import json
 import os
 import re
 import uuid
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tingzhun.core.errors import AudioError, NotFoundError, WorkspaceError
+from tingzhun.audio.decoding import stated_length
+from tingzhun.core.errors import AudioError, NotFoundError, TingzhunError, WorkspaceError
+from tingzhun.core.units import Seconds
 from tingzhun.formats.output_folder import writing_whole
 from tingzhun.workspace.database import Database
 
 AUDIO = "audio"
+LONGEST_NAME = 255
 
 _TOPIC_USERS = ("recordings", "utterances", "versions")
 
@@ -23,13 +27,21 @@ class Recording:
     id: int
     name: str
     audio: Path
-    options: dict[str, Any]  # `channels`, and arguments of `Guidance.load`
+    options: dict[str, Any]  # how it is listened to, and arguments of `Guidance.load`
     speaker: str | None
     topic: int | None
     added: str  # UTC
     is_complete: bool  # recognised to its end
     utterances: int
     confirmed: int
+    length: Seconds | None  # as its file states it
+    reached: Seconds  # the start of its last utterance
+    terms: int | None  # the number of a term list's text
+    note: str | None  # what was damaged, or why recognition stopped
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.options.get("is_live"))
 
 
 class Recordings:
@@ -37,8 +49,13 @@ class Recordings:
         self._database = database
         self._folder = database.folder / AUDIO
 
-    def all(self, *, trashed: bool = False) -> list[Recording]:
-        return self._find("is_trashed = ? AND NOT is_sample", trashed)
+    def all(self, *, trashed: bool = False, containing: str = "") -> list[Recording]:
+        """`containing` is looked for in names and in transcripts."""
+        said = "SELECT 1 FROM utterances WHERE recording = recordings.id AND instr(lower(text), ?2)"
+        fits = f"(?2 = '' OR instr(lower(name), ?2) OR EXISTS ({said}))"
+        return self._find(
+            f"is_trashed = ?1 AND NOT is_sample AND {fits}", trashed, containing.lower()
+        )
 
     def get(self, recording: int) -> Recording:
         found = self._find("id = ? AND NOT is_trashed", recording)
@@ -55,30 +72,43 @@ class Recordings:
 
     def insert(
         self,
-        source: Path,
+        name: str,
+        blocks: Iterable[bytes],
         options: dict[str, Any],
-        speaker: str | None,
-        topic: int | None,
+        speaker: str | None = None,
+        topic: int | None = None,
         *,
-        is_sample: bool,
+        is_sample: bool = False,
     ) -> Recording:
-        """The audio is on the disk before any row names it."""
-        suffix = source.suffix.lower() if re.fullmatch(r"\.\w{1,8}", source.suffix, re.A) else ""
-        copy = self._folder / f"{uuid.uuid4().hex}{suffix}"
-        with source.open("rb") as original, writing_whole(copy) as file:
-            while block := original.read(1 << 20):
+        """The audio is on the disk, and has been opened as audio, before any row names it."""
+        suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
+        copy = self._folder / f"{uuid.uuid4().hex}{suffix[0] if suffix else ''}"
+        name, checksum = _tidy(name), hashlib.sha256()
+        with writing_whole(copy) as file:
+            for block in blocks:
                 file.write(block)
-        name = os.fsencode(source.name).decode(errors="replace")
+                checksum.update(block)
         try:
+            length = None if is_sample or options.get("is_live") else stated_length(copy)
             number = self._database.value(
-                "INSERT INTO recordings (name, audio, digest, options, speaker, topic, is_sample) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                *(name, copy.name, digest(copy), json.dumps(options), speaker, topic, is_sample),
+                "INSERT INTO recordings (name, audio, digest, options, speaker, topic, is_sample, "
+                "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                *(name, copy.name, checksum.hexdigest(), json.dumps(options), speaker, topic),
+                *(is_sample, length),
             )
-        except WorkspaceError:
+        except TingzhunError as error:
             copy.unlink()
-            raise
+            raise type(error)(str(error).replace(str(copy), name)) from error
         return self.get(number)
+
+    def rename(self, recording: int, name: str) -> None:
+        self.change(self.get(recording).id, name=_tidy(name))
+
+    def change(self, recording: int, **columns: object) -> None:
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        with self._database.writing():
+            query = f"UPDATE recordings SET {changes} WHERE id = ?"
+            self._database.rows(query, *columns.values(), recording)
 
     def purge(self, condition: str, *values: object) -> list[int]:
         """For good. Rows go before files, so a crash never leaves a row without its audio."""
@@ -88,7 +118,9 @@ class Recordings:
                 f"DELETE FROM recordings WHERE {condition} RETURNING id, audio", *values
             )
             users = (f"SELECT topic FROM {table} WHERE topic" for table in _TOPIC_USERS)
-            database.rows(f"DELETE FROM topics WHERE id NOT IN ({' UNION '.join(users)})")
+            used = " UNION ".join([*users, "SELECT terms FROM recordings WHERE terms"])
+            database.rows(f"DELETE FROM topics WHERE id NOT IN ({used})")
+            database.rows("DELETE FROM changes WHERE recording NOT IN (SELECT id FROM recordings)")
         for _, audio in rows:
             self._path(audio).unlink(missing_ok=True)
         database.scrub()
@@ -101,10 +133,12 @@ class Recordings:
             raise NotFoundError(f"there is no recording {recording}{place}")
 
     def _find(self, condition: str, *values: object) -> list[Recording]:
-        own = "SELECT count(*) FROM utterances WHERE recording = recordings.id"
+        own = "FROM utterances WHERE recording = recordings.id"
         rows = self._database.rows(
-            f"SELECT id, name, audio, options, speaker, topic, added, is_complete, ({own}), "
-            f"({own} AND is_confirmed) FROM recordings WHERE {condition} ORDER BY id",
+            f"SELECT id, name, audio, options, speaker, topic, added, is_complete, "
+            f"(SELECT count(*) {own}), (SELECT count(*) {own} AND is_confirmed), length, "
+            f"(SELECT coalesce(max(start), 0) {own}), terms, note "
+            f"FROM recordings WHERE {condition} ORDER BY id",
             *values,
         )
         return [
@@ -115,6 +149,19 @@ class Recordings:
     def _path(self, audio: str) -> Path:
         """A workspace may come from someone else, and must name no file outside itself."""
         return self._folder / re.sub(r"[^\w.]", "", audio)
+
+
+def blocks_of(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            yield block
+
+
+def _tidy(name: str) -> str:
+    name = " ".join(os.fsencode(name).decode(errors="replace").split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise WorkspaceError(f"a recording's name has from 1 to {LONGEST_NAME} characters")
+    return name
 
 
 def digest(path: Path) -> str:

@@ -124,7 +124,8 @@ def _add(
     end = spoken[-1].end if spoken and not (starts >= spoken[-1].end).any() else limits[1]
     edges = np.array([*starts, max(end, earliest)])
     if not (edges[0] >= earliest and (np.diff(edges) > 0).all()):  # a rewording fits no sound
-        first = spoken[0].start if spoken else max(end - _LEAST_LENGTH * len(starts), earliest)
+        crammed = max(end - _LEAST_LENGTH * len(starts), earliest) if previous else earliest
+        first = spoken[0].start if spoken else crammed
         edges = np.linspace(first, max(end, first), len(edges))
     times = pairwise(edges.tolist())
     if previous and previous.end > edges[0]:

@@ -1,16 +1,13 @@
 """Searching stored utterances again, with all that is known by now."""
 
-import logging
 import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import Heard, Proposed
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.domain.guidance import Guidance
@@ -20,10 +17,9 @@ from tingzhun.recognizer import Recognizer
 from tingzhun.search.anchors import place_proposal
 from tingzhun.search.found import Found
 from tingzhun.search.searcher import Finish
-from tingzhun.workspace.database import Database
 from tingzhun.workspace.drafts import Cell, Cells, Draft, text_of
 from tingzhun.workspace.evidence_cache import EvidenceCache
-from tingzhun.workspace.recordings import Recordings
+from tingzhun.workspace.given import Given
 from tingzhun.workspace.retyping import Said
 from tingzhun.workspace.revising import Window, cells_of, revised
 from tingzhun.workspace.store import Store
@@ -33,26 +29,22 @@ from tingzhun.workspace.words import Words
 _MOST_PREPARED = 64
 _LEAST_TO_SPREAD = 0.9  # confidence
 
-logger = logging.getLogger(__name__)
-
 
 class Searches:
     def __init__(
         self,
-        database: Database,
         store: Store,
-        recordings: Recordings,
+        given: Given,
         words: Words,
         voices: Voices,
         evidence: EvidenceCache,
         recognizer: Callable[[], Recognizer],
     ) -> None:
-        self._database, self._store, self._recordings = database, store, recordings
+        self._store, self._given = store, given
         self._words, self._voices, self._evidence = words, voices, evidence
         self._recognizer = recognizer
         self._prepared: OrderedDict[object, Finish] = OrderedDict()
         self._lock = threading.Lock()
-        self._given = lru_cache(16)(self._load_given)
 
     def guide(self, speaker: str | None, base: Guidance, recording: int | None = None) -> Guidance:
         """Add the learned words, and what is known of the speaker."""
@@ -62,10 +54,11 @@ class Searches:
 
     def prepare(self, draft: Draft, heard: Heard) -> Finish:
         """Kept for the utterances that were searched last, which makes a pick in them quick."""
+        speaker = draft.speaker or (draft.guess if self._voices.knows(draft.guess) else None)
         guidance = self.guide(
-            draft.speaker, self._given(draft.recording, draft.topic), draft.recording
+            speaker, self._given.of(draft.recording, draft.topic), draft.recording
         )
-        key = draft.recording, draft.channel, heard.start, guidance
+        key = draft.recording, draft.channel, heard.start, heard.end, guidance
         with self._lock:
             finish = self._prepared.pop(key, None)
         if finish is None:
@@ -139,6 +132,9 @@ class Searches:
         def change(current: Draft) -> Draft:
             if current.sources != draft.sources:  # it was merged meanwhile
                 return current
+            conflicts = (each for found in results for each in found.understanding.conflicts)
+            inside = tuple(each for each in conflicts if current.start <= each.start < current.end)
+            current = replace(current, conflicts=inside)
             own = tuple(cell for cell in cells if current.start <= cell.column.moment < current.end)
             if is_asked_for or not current.is_delivered:
                 return replace(
@@ -153,18 +149,6 @@ class Searches:
 
     def _lexicon(self) -> Lexicon:
         return self._recognizer().searcher.lexicon
-
-    def _load_given(self, recording: int, topic: int | None) -> Guidance:
-        if topic is not None:
-            text = self._database.value("SELECT text FROM topics WHERE id = ?", topic)
-            return self._given(recording, None).with_topic(text)
-        options = dict(self._recordings.get(recording).options)
-        del options["channels"]
-        try:
-            return Guidance.load(**options)
-        except FormatError as error:  # the workspace has moved, or the file has
-            logger.warning("Going on without the recording's terms: %s", error)
-            return Guidance(accent=options.get("accent"), gender=options.get("gender"))
 
 
 def _changed_to(cells: Cells, words: Collection[str]) -> list[Window]:

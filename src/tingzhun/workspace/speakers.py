@@ -6,20 +6,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.formats.output_folder import writing_whole
 from tingzhun.workspace import archives
 from tingzhun.workspace.database import Database
+from tingzhun.workspace.drafts import Draft
 from tingzhun.workspace.editor import LONGEST_TEXT
 from tingzhun.workspace.evidence_cache import EvidenceCache
-from tingzhun.workspace.recordings import Recording, Recordings, digest
+from tingzhun.workspace.recordings import Recording, Recordings, blocks_of, digest
 from tingzhun.workspace.retyping import has_token, retyped
 from tingzhun.workspace.revising import spaced
 from tingzhun.workspace.searches import Searches
 from tingzhun.workspace.store import Store
-from tingzhun.workspace.voices import Speaker, Voices
+from tingzhun.workspace.voices import Speaker, Voices, tidy_name
 
 if TYPE_CHECKING:
     from tingzhun.learning.adaptation import Adaptation
@@ -45,8 +47,9 @@ class Speakers:
     def all(self) -> list[Speaker]:
         return self._voices.speakers()
 
-    def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> None:
-        self._voices.declare(name, accent, gender)
+    def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
+        """Gives the name as it is stored. An empty trait clears it."""
+        return self._voices.declare(name, accent, gender)
 
     def learn(self, name: str, entries: Iterable[Entry] = ()) -> "Adaptation":
         """Adapt to the speaker's confirmed utterances, after storing the `entries` as more."""
@@ -60,15 +63,37 @@ class Speakers:
 
     def export(self, name: str, path: str | os.PathLike[str]) -> int:
         """Gives the number of utterances."""
-        speaker = self._voices.speaker(name)
-        drafts = [
-            d for d in self._store.find("speaker = ? AND is_confirmed", speaker.name) if d.text
-        ]
-        if not drafts:
-            raise WorkspaceError(f"{name} has no confirmed utterances to export")
-        clips = ((self._evidence.samples(d, d.start, d.end), d.text) for d in drafts)
-        archives.write_speaker(Path(path), speaker, clips)
-        return len(drafts)
+        drafts = self._store.find("speaker = ? AND is_confirmed", self._voices.speaker(name).name)
+        with writing_whole(Path(path)) as file:
+            if not (count := self.write_clips(file, drafts)):
+                raise WorkspaceError(f"{name} has no confirmed utterances to export")
+        return count
+
+    def write_clips(self, file: IO[bytes], drafts: Iterable[Draft]) -> int:
+        """A zip of their audio and a manifest. Gives the number of utterances."""
+        known, spoken = {each.name: each for each in self.all()}, [d for d in drafts if d.text]
+        clips = (
+            (
+                self._evidence.samples(each, each.start, each.end),
+                each.text,
+                known.get(each.speaker or ""),
+            )
+            for each in spoken
+        )
+        archives.write_clips(file, clips)
+        return len(spoken)
+
+    def rename(self, name: str, to: str) -> None:
+        """If there is a speaker called `to` already, the two become one."""
+        database, name, to = self._database, self._voices.speaker(name).name, tidy_name(to)
+        with database.writing():
+            database.rows("UPDATE utterances SET guess = ? WHERE guess = ?", to, name)
+            if name == to or to not in (each.name for each in self.all()):
+                database.rows("UPDATE speakers SET name = ? WHERE name = ?", to, name)
+                return
+            for table in ("recordings", "utterances", "versions"):
+                database.rows(f"UPDATE {table} SET speaker = ? WHERE speaker = ?", to, name)
+            database.rows("DELETE FROM speakers WHERE name = ?", name)
 
     def import_from(self, path: str | os.PathLike[str], name: str | None = None) -> "Adaptation":
         with archives.unpacked(Path(path), archives.MANIFEST, self._database.folder) as folder:
@@ -88,7 +113,9 @@ class Speakers:
         database.rows(f"DELETE FROM words WHERE utterance IN ({own})", name)
         for recording in self._recordings.purge(f"id IN ({samples})", name):
             self._evidence.drop(recording)
-        database.rows("DELETE FROM speakers WHERE name = ?", name)
+        with database.writing():
+            database.rows("UPDATE utterances SET guess = NULL WHERE guess = ?", name)
+            database.rows("DELETE FROM speakers WHERE name = ?", name)
         database.scrub()
 
     def _add_sample(self, name: str, entry: Entry) -> None:
@@ -103,7 +130,9 @@ class Speakers:
         recording = (
             self._recordings.get(known)
             if known
-            else self._recordings.insert(entry.path, options, name, None, is_sample=True)
+            else self._recordings.insert(
+                entry.path.name, blocks_of(entry.path), options, name, is_sample=True
+            )
         )
         try:
             if not (recording if recording.is_complete else self._recognise(recording)).utterances:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from tingzhun.core.errors import EditConflictError, NotFoundError, WorkspaceError
+from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.database import Database
 from tingzhun.workspace.draft_rows import FIELDS, draft_of, row_of
@@ -12,7 +13,18 @@ from tingzhun.workspace.drafts import Draft
 from tingzhun.workspace.syllable_index import pairs_of_columns
 from tingzhun.workspace.words import Words
 
+_SAVED = f"{FIELDS}, revision, text, guess"
+_MOST_IN_FULL = 30  # changed utterances that are reported with all their candidates
+_LONGEST_UTTERANCE: Seconds = 900
 _NOT_TRASHED = "recording IN (SELECT id FROM recordings WHERE NOT is_trashed)"
+
+
+@dataclass(frozen=True)
+class Changes:
+    stamp: int
+    drafts: list[Draft]
+    removed: list[int]
+    is_brief: bool
 
 
 class Store:
@@ -25,10 +37,33 @@ class Store:
             raise NotFoundError(f"there is no utterance {utterance}")
         return found[0]
 
-    def find(self, condition: str, *values: object, limit: int = -1) -> list[Draft]:
+    def find(
+        self, condition: str, *values: object, limit: int = -1, is_brief: bool = False
+    ) -> list[Draft]:
         query = f"SELECT * FROM utterances WHERE {condition} AND {_NOT_TRASHED}"
         rows = self._database.rows(f"{query} ORDER BY recording, start, id LIMIT ?", *values, limit)
-        return list(map(draft_of, rows))
+        return [draft_of(row, is_brief=is_brief) for row in rows]
+
+    def overlapping(self, recording: int, start: Seconds, end: Seconds) -> list[Draft]:
+        """Brief ones."""
+        near = "recording = ? AND start BETWEEN ? AND ? AND json_extract(body, '$.end') > ?"
+        return self.find(near, recording, start - _LONGEST_UTTERANCE, end, start, is_brief=True)
+
+    def stamp(self) -> int:
+        return int(self._database.value("SELECT coalesce(max(stamp), 0) FROM changes"))
+
+    def changes(self, recording: int, since: int | None, also: int = 0) -> Changes:
+        """All its utterances, or those that have changed since an earlier answer's stamp."""
+        stamp = self.stamp()  # first, so that a change meanwhile is reported twice and not never
+        if since is None:
+            return Changes(stamp, self.find("recording = ?", recording, is_brief=True), [], True)
+        query = "SELECT utterance FROM changes WHERE recording = ? AND stamp > ?"
+        numbers = {number for (number,) in self._database.rows(query, recording, since)}
+        is_brief = len(numbers) > _MOST_IN_FULL
+        drafts = self.find(
+            f"id IN ({query} UNION SELECT ?)", recording, since, also, is_brief=is_brief
+        )
+        return Changes(stamp, drafts, sorted(numbers - {each.id for each in drafts}), is_brief)
 
     def edit(self, operation: str, before: Sequence[Draft], after: Sequence[Draft]) -> list[Draft]:
         """The operator's change to what the operator saw. It outranks any of the machine's."""
@@ -39,7 +74,7 @@ class Store:
                 if not current or current[0].revision != draft.revision:
                     now = f"reads {current[0].text}" if current else "is gone"
                     raise EditConflictError(f"utterance {draft.id} was edited elsewhere, and {now}")
-            recording = before[0].recording
+            recording = (*before, *after)[0].recording
             database.rows("DELETE FROM edits WHERE recording = ? AND is_undone", recording)
             edit = database.value(
                 "INSERT INTO edits (recording, operation) VALUES (?, ?) RETURNING id",
@@ -84,11 +119,11 @@ class Store:
     def save(self, draft: Draft) -> Draft:
         database = self._database
         with database.writing():
-            updates = ", ".join(f"{name} = excluded.{name}" for name in FIELDS.split(", ")[2:])
+            updates = ", ".join(f"{name} = excluded.{name}" for name in _SAVED.split(", ")[2:])
             [row] = database.rows(
-                f"INSERT INTO utterances ({FIELDS}, is_delivered, revision) VALUES (?{', ?' * 8}) "
-                f"ON CONFLICT DO UPDATE SET {updates}, revision = excluded.revision RETURNING *",
-                *(*row_of(draft), draft.is_delivered, draft.revision),
+                f"INSERT INTO utterances ({_SAVED}, is_delivered) VALUES (?{', ?' * 10}) "
+                f"ON CONFLICT DO UPDATE SET {updates} RETURNING *",
+                *(*row_of(draft), draft.revision, draft.text, draft.guess, draft.is_delivered),
             )
             draft = draft_of(row)
             database.rows("DELETE FROM syllables WHERE utterance = ?", draft.id)
@@ -110,9 +145,11 @@ class Store:
             "INSERT INTO settings VALUES ('revision', 1) "
             "ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
         )
-        was_delivered = False
+        was_delivered, guesses = False, {}
         for draft in old:
-            was_delivered |= bool(self.find("id = ? AND is_delivered", draft.id))
+            query = "SELECT is_delivered, guess FROM utterances WHERE id = ?"
+            [(is_delivered, guesses[draft.id])] = database.rows(query, draft.id)
+            was_delivered |= is_delivered
             successor = kept.get(draft.id)
             if successor is None or _teaching(successor) != _teaching(draft):
                 self._words.unlearn(draft.id)
@@ -120,7 +157,15 @@ class Store:
                 database.rows(f"DELETE FROM voices WHERE speaker IN ({taught})", draft.id)
             if successor is None:
                 database.rows("DELETE FROM utterances WHERE id = ?", draft.id)
-        saved = [self.save(replace(d, revision=revision, is_delivered=was_delivered)) for d in new]
+        usual = next(iter(guesses.values()), None)
+        saved = [
+            self.save(
+                replace(
+                    d, revision=revision, is_delivered=was_delivered, guess=guesses.get(d.id, usual)
+                )
+            )
+            for d in new
+        ]
         unchanged = {draft.id: _teaching(draft) for draft in old}
         for draft in saved:
             if draft.is_confirmed and unchanged.get(draft.id) != _teaching(draft):

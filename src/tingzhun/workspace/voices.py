@@ -67,6 +67,9 @@ class Voices:
         )
         return [Speaker(*row[:-1], bool(row[-1])) for row in rows]  # type: ignore[call-arg]
 
+    def knows(self, name: str | None) -> bool:
+        return bool(name and self._database.rows("SELECT 1 FROM speakers WHERE name = ?", name))
+
     def speaker(self, name: str) -> Speaker:
         known = self.speakers()
         found = next((each for each in known if each.name == tidy_name(name)), None)
@@ -78,9 +81,10 @@ class Voices:
     def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
         """Make the speaker if need be, and set whichever traits are given."""
         self._database.rows(
-            "INSERT INTO speakers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET "
-            "accent = coalesce(excluded.accent, accent), "
-            "gender = coalesce(excluded.gender, gender)",
+            "INSERT INTO speakers VALUES (?1, nullif(?2, ''), nullif(?3, '')) "
+            "ON CONFLICT DO UPDATE SET "
+            "accent = nullif(coalesce(?2, accent), ''), "
+            "gender = nullif(coalesce(?3, gender), '')",
             *(name := tidy_name(name), accent, gender),
         )
         return name

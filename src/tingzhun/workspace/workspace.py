@@ -3,17 +3,18 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from tingzhun.audio.decoding import duration
+from tingzhun.audio.decoding import stated_length
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.evidence import Heard
-from tingzhun.core.options import Channels, Script, check_choice
-from tingzhun.core.transcript import Transcript
+from tingzhun.core.options import Channels, Script, check_choice, speaker_count
+from tingzhun.core.options import Speakers as SpeakerCount
+from tingzhun.core.transcript import Transcript, Utterance
+from tingzhun.core.units import Seconds
 from tingzhun.domain.guidance import Guidance, PathLike
 from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
@@ -23,13 +24,16 @@ from tingzhun.workspace import archives
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.database import DATABASE, Database
 from tingzhun.workspace.drafts import Draft
-from tingzhun.workspace.editor import Editor, store_topic
-from tingzhun.workspace.evidence_cache import EvidenceCache
-from tingzhun.workspace.recordings import Recording, Recordings
-from tingzhun.workspace.revising import cells_of
+from tingzhun.workspace.editor import Editor
+from tingzhun.workspace.evidence_cache import CACHE, EvidenceCache
+from tingzhun.workspace.given import Given
+from tingzhun.workspace.intake import Intake
+from tingzhun.workspace.playback import Playback
+from tingzhun.workspace.recordings import Recording, Recordings, blocks_of
 from tingzhun.workspace.searches import Searches
 from tingzhun.workspace.speakers import Speakers
-from tingzhun.workspace.store import Store
+from tingzhun.workspace.store import Changes, Store
+from tingzhun.workspace.turns import Turns
 from tingzhun.workspace.voices import Voices
 from tingzhun.workspace.words import Words
 
@@ -59,24 +63,42 @@ class Workspace:
         self._lexicon = lexicon = Lexicon()
         self._database = database = Database(self.folder)
         self.recordings = Recordings(database)
+        self.watchers, self.wake_watchers = database.watchers, database.wake_watchers
+        self.given = given = Given(database)
+        self.playback = Playback(self.folder / "playback")
         self.words = Words(database, lexicon)
         self._store = store = Store(database, self.words, lexicon)
         self._evidence = evidence = EvidenceCache(
-            self.folder / "cache",
+            self.folder / CACHE,
             lambda: self.setting("cache_megabytes") * 10**6,
-            lambda recording: self.recordings.get(recording).audio,
+            self.recordings.get,
+            store.overlapping,
             self.recognizer,
         )
         self._voices = voices = Voices(database, store, evidence, self.recognizer, lexicon)
         self._searches = searches = Searches(
-            database, store, self.recordings, self.words, voices, evidence, self.recognizer
+            store, given, self.words, voices, evidence, self.recognizer
         )
         self.background = Background(
             store, searches, voices, lexicon, lambda: self.setting("adapt_every")
         )
-        self.edit = Editor(database, store, searches, self.words, voices, self.background, lexicon)
+        self.turns = Turns(database, store, evidence, self.recognizer, lexicon)
+        self.intake = Intake(
+            database,
+            store,
+            self.recordings,
+            evidence,
+            searches,
+            self.turns,
+            self.background,
+            self.recognizer,
+            lexicon,
+        )
+        self.edit = Editor(
+            database, store, searches, self.words, voices, self.background, given, lexicon
+        )
         self.speakers = Speakers(
-            database, store, self.recordings, voices, evidence, searches, self._recognise
+            database, store, self.recordings, voices, evidence, searches, self.intake.recognise
         )
 
     def __enter__(self) -> Self:
@@ -91,6 +113,7 @@ class Workspace:
                 self.background.wait()
         finally:
             self.background.close()
+            self.playback.close()
             self._evidence.close()
             self._database.close()
 
@@ -107,6 +130,7 @@ class Workspace:
         speaker: str | None = None,
         topic: PathLike | None = None,
         channels: Channels = "mix",
+        speakers: SpeakerCount = None,
         heard: Iterable[Heard] | None = None,
         **guidance: Any,
     ) -> Recording:
@@ -115,19 +139,23 @@ class Workspace:
         `guidance` is what `Guidance.load` takes, but for `terms`. Its files stay where they are.
         """
         check_choice("channels", channels, Channels)
-        duration(Path(path))  # so that a bad file is refused before anything is stored
+        if speakers is not None:
+            speaker_count(speakers, channels)
+        stated_length(path := Path(path))  # so that a bad file is refused before anything is stored
         options = {
             "channels": channels,
+            "speakers": speakers or "off",
             **{n: _storable(n, value) for n, value in guidance.items()},
         }
         Guidance.load(**guidance)
         text = read_document(Path(topic)) if topic else None
         if speaker is not None:
             speaker = self._voices.declare(speaker, guidance.get("accent"), guidance.get("gender"))
-        number = None if text is None else store_topic(self._database, text)
-        recording = self.recordings.insert(Path(path), options, speaker, number, is_sample=False)
+        recording = self.recordings.insert(
+            path.name, blocks_of(path), options, speaker, self.given.store(text)
+        )
         try:
-            return self._recognise(recording, heard)
+            return self.intake.recognise(recording, heard)
         except AudioError as error:
             self.recordings.purge(
                 "id = ? AND id NOT IN (SELECT recording FROM edits)", recording.id
@@ -137,13 +165,41 @@ class Workspace:
     def resume(self, recording: int) -> Recording:
         """Recognise the rest of a recording whose adding was cut short."""
         found = self.recordings.get(recording)
-        return found if found.is_complete else self._recognise(found)
+        return found if found.is_complete else self.intake.recognise(found)
 
     def utterances(self, recording: int) -> list[Draft]:
         return self._store.find("recording = ?", self.recordings.get(recording).id)
 
     def utterance(self, utterance: int) -> Draft:
         return self._store.get(utterance)
+
+    def changes(self, recording: int, since: int | None = None, also: int = 0) -> Changes:
+        return self._store.changes(self.recordings.get(recording).id, since, also)
+
+    def stamp(self) -> int:
+        return self._store.stamp()
+
+    def between(self, recording: int, start: Seconds, end: Seconds) -> list[Utterance]:
+        """The utterances that sound in that time. Unlike an export, this delivers nothing."""
+        return self._written(self._store.overlapping(recording, start, end))
+
+    def guide(self, recording: int, **settings: Any) -> tuple[str, ...]:
+        """Change its `terms` or `topic` (both as text), its options, or who speaks from now on.
+
+        What is not confirmed is searched again in the background. Gives the terms' bad lines.
+        """
+        before = self.recordings.get(recording)
+        if "speaker" in settings:
+            name = settings.pop("speaker")
+            self.recordings.change(recording, speaker=self.speakers.declare(name) if name else None)
+        self.given.change(before, settings)
+        now, guidance = self.recordings.get(recording), self.given.of(recording, None)
+        if now.options.get("speakers") != before.options.get("speakers"):
+            if now.is_complete:
+                self.intake.finish(recording)
+        elif (now.options, now.terms, now.topic) != (before.options, before.terms, before.topic):
+            self.background.refresh(self._store.find("recording = ?", recording, is_brief=True))
+        return tuple(each.rpartition(".txt")[2].lstrip(",: ") for each in guidance.problems)
 
     def mark_played(self, draft: Draft) -> None:
         """From now on, the machine only suggests changes to it."""
@@ -157,9 +213,7 @@ class Workspace:
             self._database.rows(
                 "UPDATE utterances SET is_delivered = 1 WHERE recording = ?", recording
             )
-        names = self.words.by_text()
-        found = (draft.as_utterance(self._lexicon, names) for draft in drafts if draft.text)
-        return Transcript(tuple(in_script(utterance, script) for utterance in found))
+        return Transcript(tuple(in_script(each, script) for each in self._written(drafts)))
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
         """What has been learned, for recognising something without storing it."""
@@ -170,6 +224,7 @@ class Workspace:
         purged = self.recordings.purge("is_trashed")
         for recording in purged:
             self._evidence.drop(recording)
+            self.playback.drop(recording)
         return len(purged)
 
     def back_up(self, path: PathLike) -> None:
@@ -190,42 +245,9 @@ class Workspace:
             self._database.rows("REPLACE INTO settings VALUES (?, ?)", name, int(value))
         self._evidence.trim()
 
-    def _recognise(self, recording: Recording, heard: Iterable[Heard] | None = None) -> Recording:
-        if heard is None:
-            heard = self.recognizer().listen(
-                recording.audio, channels=recording.options["channels"]
-            )
-        for each in heard:
-            source = round(each.start, 3), round(each.end, 3)
-            draft = Draft(
-                0,
-                recording.id,
-                *source,
-                (),
-                (source,),
-                each.speaker,
-                recording.speaker,
-                recording.topic,
-            )
-            if self._has(draft):
-                continue
-            self._evidence.put(recording.id, each.speaker, each.start, [each])
-            draft = replace(
-                draft, cells=cells_of(self._searches.prepare(draft, each)(()), self._lexicon)
-            )
-            with self._database.writing():
-                if draft.text and not self._has(draft):  # another process may be resuming it too
-                    self._store.save(draft)
-        self._database.rows("UPDATE recordings SET is_complete = 1 WHERE id = ?", recording.id)
-        return self.recordings.get(recording.id)
-
-    def _has(self, draft: Draft) -> bool:
-        reached = self._database.value(
-            "SELECT json_extract(body, '$.end') FROM utterances WHERE recording = ? "
-            "AND json_extract(body, '$.channel') IS ? ORDER BY start DESC LIMIT 1",
-            *(draft.recording, draft.channel),
-        )
-        return reached is not None and reached > (draft.start + draft.end) / 2
+    def _written(self, drafts: Iterable[Draft]) -> list[Utterance]:
+        names = self.words.by_text()
+        return [draft.as_utterance(self._lexicon, names) for draft in drafts if draft.text]
 
 
 def _storable(name: str, value: Any) -> Any:

@@ -1,0 +1,106 @@
+"""`tingzhun listen`"""
+
+import json
+import os
+import queue
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+
+from tingzhun.audio.raw import RawDecoder
+from tingzhun.cli.console import needs_ascii_json, report, show
+from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.core.errors import AudioError
+from tingzhun.formats.json_output import utterance_to_json
+from tingzhun.jobs.destinations import Nowhere
+from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial
+
+
+def run(arguments: Namespace) -> int:
+    rate, blocks = (arguments.rate, _piped()) if arguments.source == "-" else _microphone(arguments)
+    decoder = RawDecoder(arguments.encoding if arguments.source == "-" else "pcm16", rate)
+    recognizer = load_recognizer(arguments, script=arguments.script)
+    guidance = load_guidance(arguments, lambda: recognizer)
+    captions = _Captions(is_json=arguments.format == "json")
+    stream = LiveStream(
+        lambda: recognizer,
+        Nowhere(lambda: recognizer, guidance),
+        captions.tell,
+        has_partials=captions.has_partials,
+        segment=arguments.segment,
+    )
+    report("Listening (Ctrl+C stops)")
+    try:
+        with suppress(KeyboardInterrupt):  # the last words are still to be shown
+            for block in blocks:
+                if not stream.feed(decoder.decode(block)):
+                    break
+        stream.feed(decoder.flush())
+    finally:
+        stream.stop()
+        stream.join()
+    if captions.fault:
+        raise captions.fault
+    return 0
+
+
+class _Captions:
+    def __init__(self, *, is_json: bool) -> None:
+        self._is_json, self._shown = is_json, 0
+        self.has_partials = sys.stdout.isatty() and not is_json
+        self.fault: Exception | None = None
+
+    def tell(self, event: Event) -> None:
+        match event:
+            case Partial(text):
+                self._line(text[-(shutil.get_terminal_size().columns // 2 - 1) :], "")
+            case Final(utterance) if self._is_json:
+                record = utterance_to_json(utterance)
+                show(f"{json.dumps(record, ensure_ascii=needs_ascii_json())}\n")
+            case Final(utterance):
+                self._line(utterance.text, "\n")
+            case Done(fault):
+                self.fault = fault
+
+    def _line(self, text: str, end: str) -> None:
+        """Spaces rub out the last partial, since old Windows consoles know no escape codes."""
+        rubbed = f"\r{'  ' * self._shown}\r" if self._shown else ""
+        show(rubbed + text + end)
+        self._shown = 0 if end else len(text)
+
+
+def _piped() -> Iterator[bytes]:
+    while block := os.read(sys.stdin.fileno(), 1 << 16):
+        yield block
+
+
+def _microphone(arguments: Namespace) -> tuple[int, Iterator[bytes]]:
+    try:
+        import sounddevice
+    except OSError as error:
+        raise AudioError(f"{error}: install it (libportaudio2), or pipe sound in") from error
+    device = int(arguments.source) if (arguments.source or "").isdecimal() else arguments.source
+    captured: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    try:
+        microphone = sounddevice.RawInputStream(
+            device=device,
+            channels=1,
+            dtype="int16",
+            callback=lambda data, *_: captured.put(bytes(data)),
+        )
+    except (ValueError, sounddevice.PortAudioError) as error:
+        names = [each["name"] for each in sounddevice.query_devices() if each["max_input_channels"]]
+        raise AudioError(
+            f"no microphone ({error}); there are: {', '.join(names) or 'none'}"
+        ) from error
+
+    def blocks() -> Iterator[bytes]:
+        with microphone:
+            while microphone.active:
+                with suppress(queue.Empty):  # Windows lets no Ctrl+C into an endless wait
+                    yield captured.get(timeout=0.5)
+        raise AudioError("the microphone has stopped")
+
+    return round(microphone.samplerate), blocks()

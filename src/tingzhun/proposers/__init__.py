@@ -1,0 +1,1 @@
+"""Other recognisers, whose text our search then takes as its proposal."""

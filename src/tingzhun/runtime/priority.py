@@ -1,0 +1,51 @@
+"""Which thread gets the cores. Work that can wait stands still between two runs of a graph."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from enum import IntEnum
+
+# Bounds starvation, and the wait of urgent work for a lock that the waiting thread holds.
+_LONGEST_WAIT = 1  # second
+
+
+class Urgency(IntEnum):
+    PICK = 0
+    LIVE = 1
+    AHEAD = 2  # what the operator will need next
+    PARTIAL = 3
+    REQUEST = 4
+    BULK = 5
+
+
+_own: ContextVar[Urgency | None] = ContextVar("urgency", default=None)
+_under_way: Counter[Urgency] = Counter()
+_changed = threading.Condition()
+
+
+@contextmanager
+def working(urgency: Urgency, *, gives_way: bool = True) -> Iterator[None]:
+    token = _own.set(urgency if gives_way else None)
+    with _changed:
+        _under_way[urgency] += 1
+    try:
+        yield
+    finally:
+        _own.reset(token)
+        with _changed:
+            _under_way[urgency] -= 1
+            _changed.notify_all()
+
+
+def is_outranked(urgency: Urgency) -> bool:
+    return any(_under_way[each] for each in Urgency if each < urgency)
+
+
+def give_way() -> None:
+    """A thread that has declared no urgency never waits."""
+    urgency = _own.get()
+    if urgency is not None:
+        with _changed:
+            _changed.wait_for(lambda: not is_outranked(urgency), _LONGEST_WAIT)

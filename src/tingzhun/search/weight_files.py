@@ -1,0 +1,39 @@
+"""The fitted weights: three stages of them for each kind of proposal."""
+
+import json
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.evidence import Evidence
+from tingzhun.core.weights import Weights
+from tingzhun.formats.text_files import read_text
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+TERM_WEIGHTS_FILE = WEIGHTS_FILE.with_name("term_weights.json")
+
+
+def kind_of(evidence: Evidence) -> str:
+    return "fast" if evidence.proposal is None else "plain" if evidence.is_plain else "accurate"
+
+
+def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:
+    """`tuned` is from `tingzhun tune`, and takes the place of the weights that it names."""
+    terms = json.loads(TERM_WEIGHTS_FILE.read_bytes())
+    weights = {
+        kind: [Weights(**stage, **terms.get(kind, terms["accurate"])) for stage in stages]
+        for kind, stages in json.loads(WEIGHTS_FILE.read_bytes()).items()
+    }
+    try:
+        for kind, stages in json.loads(read_text(tuned)).items() if tuned else ():
+            if not all(math.isfinite(value) for stage in stages for value in stage.values()):
+                raise ValueError("a weight is not a number")
+            weights[kind] = [
+                replace(old, **new) for old, new in zip(weights[kind], stages, strict=True)
+            ]
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise FormatError(
+            f"{tuned}: not a file of weights from `tingzhun tune` ({error})"
+        ) from error
+    return weights

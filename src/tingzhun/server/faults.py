@@ -1,0 +1,68 @@
+"""Every refusal has the shape of OpenAI's errors, on every route."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse
+
+from tingzhun.core import errors
+
+_STATUSES = {
+    errors.NotFoundError: 404,
+    errors.EditConflictError: 409,
+    errors.BusyError: 429,
+    errors.ModelError: 503,
+    errors.ProposerError: 502,
+    errors.StorageError: 507,
+    errors.OutputError: 507,
+}
+_CODES = {401: "invalid_api_key", 409: "clash", 429: "rate_limit_exceeded"}
+FAULTS = (
+    errors.TingzhunError,
+    HTTPException,
+    RequestValidationError,
+    ValidationError,
+    ClientDisconnect,
+)
+
+
+def describe(fault: Exception) -> tuple[int, dict[str, Any]]:
+    """Its status, and its `error` object."""
+    if isinstance(fault, RequestValidationError | ValidationError):
+        first = fault.errors()[0]
+        place = [str(each) for each in first["loc"] if each not in ("body", "query", "path")]
+        param = ".".join(place) or None
+        return 400, _error(400, f"{param or 'the request'}: {first['msg']}", param)
+    if isinstance(fault, HTTPException):
+        return fault.status_code, _error(fault.status_code, fault.detail)
+    if not isinstance(fault, FAULTS):
+        return 500, _error(500, "an internal fault; the server's log has the details")
+    status = next((code for kind, code in _STATUSES.items() if isinstance(fault, kind)), 400)
+    return status, _error(status, str(fault))
+
+
+def refusal(status: int, message: str, **more: object) -> JSONResponse:
+    return _response(status, {"error": _error(status, message), **more})
+
+
+def handle_faults(app: FastAPI) -> None:
+    async def handle(_: Request, fault: Exception) -> JSONResponse:
+        status, error = describe(fault)
+        return _response(status, {"error": error})
+
+    for kind in (*FAULTS, Exception):
+        app.add_exception_handler(kind, handle)
+
+
+def _response(status: int, body: dict[str, Any]) -> JSONResponse:
+    return JSONResponse(body, status, {"Retry-After": "2"} if status == 429 else None)
+
+
+def _error(status: int, message: str, param: str | None = None) -> dict[str, Any]:
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    message = message.encode(errors="replace").decode()
+    return {"message": message, "type": kind, "param": param, "code": _CODES.get(status)}

@@ -1,0 +1,111 @@
+"""Who may ask, and how much they may send. It stands before every route and socket."""
+
+import ipaddress
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tingzhun.server.faults import refusal
+from tingzhun.server.service import Limits
+
+_UPLOADS = ("/api/recordings", "/v1/audio/transcriptions")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str | None = None
+    hosts: Collection[str] = ()  # names besides loopback, which count only with a token
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
+        self._app, self._access, self._limits = app, access, limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        most = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
+        too_large, received = f"a request here has at most {most / 10**6:,.0f} MB", 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            if (received := received + len(message.get("body", b""))) > most:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        connection = HTTPConnection(scope)
+        answer = self._answer(connection)
+        if not answer and int(connection.headers.get("content-length", 0)) > most:
+            answer = refusal(413, too_large)
+        if answer and scope["type"] == "websocket":
+            return await send({"type": "websocket.close", "code": 1008})
+        return await (answer or self._app)(scope, counted, with_headers)
+
+    def _answer(self, connection: HTTPConnection) -> Response | None:
+        """In place of the application's, if the request is not to reach it."""
+        headers, path, token = connection.headers, connection.scope["path"], self._access.token
+        host = headers.get("host", "").lower()
+        if not self._is_own(host):
+            return refusal(403, "this server does not answer to that host name; see --allow-host")
+        is_visit = path == "/" and headers.get("sec-fetch-mode") == "navigate"
+        is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_visit
+        if is_foreign or headers.get("origin", f"://{host}").lower().partition("://")[2] != host:
+            return refusal(403, "requests from other sites are refused")
+        if token is None or path == "/healthz":
+            return None
+        # Browsers share cookies between ports.
+        cookie = f"tingzhun-{(connection.scope.get('server') or ('', 0))[1]}"
+        if path == "/" and _is(connection.query_params.get("token"), token):
+            answer = RedirectResponse(".", 303)
+            answer.set_cookie(cookie, token, httponly=True, samesite="lax")
+            return answer
+        bearer = headers.get("authorization", "").partition(" ")[2].strip()
+        if _is(bearer, token) or _is(connection.cookies.get(cookie), token):
+            return None
+        return refusal(401, "give the token: open /?token=..., or send it as a Bearer token")
+
+    def _is_own(self, host: str) -> bool:
+        """A name that an attacker points at this machine must not pass. A bare address can't be."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        is_allowed = bool(_address(name)) or name in self._access.hosts
+        return is_loopback(name) or (self._access.token is not None and is_allowed)
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def _is(given: str | None, token: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())

@@ -1,0 +1,67 @@
+"""Utterances in the shapes of OpenAI's answers."""
+
+import math
+import zlib
+from collections.abc import Collection, Sequence
+from statistics import fmean
+
+from tingzhun.core.transcript import Utterance, join_text
+from tingzhun.core.units import Seconds
+from tingzhun.server.views import Json
+
+MODEL: Json = {"id": "tingzhun", "object": "model", "created": 0, "owned_by": "tingzhun"}
+
+
+def usage(length: Seconds) -> Json:
+    return {"type": "duration", "seconds": math.ceil(length)}
+
+
+def verbose(utterances: Sequence[Utterance], length: Seconds, details: Collection[str]) -> Json:
+    result = {
+        "task": "transcribe",
+        "language": "chinese",
+        "duration": round(length, 3),
+        "text": join_text(each.text for each in utterances),
+        "usage": usage(length),
+    }
+    if "segment" in details or not details:
+        result["segments"] = [_segment(*each) for each in enumerate(utterances)]
+    if "word" in details:
+        result["words"] = [
+            {"word": word.text.rstrip("，。？！、；： "), **_times(word.start, word.end)}
+            for each in utterances
+            for word in each.words
+        ]
+    return result
+
+
+def segment_by_speaker(number: int, utterance: Utterance) -> Json:
+    """OpenAI calls speakers A, B and so on."""
+    place = int((utterance.speaker or "1").split()[-1]) - 1
+    return {
+        "type": "transcript.text.segment",
+        "id": f"seg_{number}",
+        "speaker": chr(ord("A") + place),
+        "text": utterance.text,
+        **_times(utterance.start, utterance.end),
+    }
+
+
+def _segment(number: int, utterance: Utterance) -> Json:
+    data = utterance.text.encode()
+    sureness = (max(column.candidates[0].probability, 1e-9) for column in utterance.columns)
+    return {
+        "id": number,
+        "seek": 0,
+        **_times(utterance.start, utterance.end),
+        "text": utterance.text,
+        "tokens": [],  # the text is the search's, and not the decoder's
+        "temperature": 0.0,
+        "avg_logprob": round(fmean(map(math.log, sureness)), 4),
+        "compression_ratio": round(len(data) / len(zlib.compress(data)), 3),
+        "no_speech_prob": 0.0,  # sound without speech gives no segment
+    }
+
+
+def _times(start: Seconds, end: Seconds) -> Json:
+    return {"start": round(start, 3), "end": round(end, 3)}

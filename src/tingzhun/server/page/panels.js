@@ -1,0 +1,235 @@
+// The dialogs for a recording's terms and topic, for what has been learned, and for exports.
+
+import { address, call, checked } from "./api.js";
+import { cueStyle } from "./cues.js";
+import { button, choice, dialog, field, fill, h, toast } from "./dom.js";
+import { prefer, preferred, t } from "./preferences.js";
+import { traitChoices } from "./speakers.js";
+
+/** @import { Server } from "./api.js" */
+/** @import { Speaker } from "./speakers.js" */
+/** @import { Bench } from "./workbench.js" */
+
+/** @param {Server} server */
+export const domainOptions = (server) => [
+  ["", t("无", "None")],
+  ...server.domains.map((name) => [name]),
+];
+
+/** A choice that is remembered.
+ * @param {string} name @param {string[][]} options @param {() => unknown} [changed] */
+export function setting(name, options, changed, usual = "") {
+  return choice(options, preferred(name, usual), (value) => {
+    prefer(name, value);
+    changed?.();
+  });
+}
+
+/** @param {number} recording */
+export async function showGuidance(recording) {
+  const path = `recordings/${recording}`;
+  const [server, now] = await Promise.all([call("GET", "server"), call("GET", path)]);
+  const options = domainOptions(server);
+  const isOffered = options.some(([name]) => name === (now.domain ?? ""));
+  const domain = choice(isOffered ? options : [...options, [now.domain]], now.domain ?? "");
+  const problems = h("p", "fault");
+  /** @param {"terms" | "topic"} kind @param {string} placeholder */
+  const area = (kind, placeholder) => {
+    const text = h("textarea", { value: now[kind], rows: 5, placeholder });
+    const chooser = h("input", { type: "file", hidden: true });
+    chooser.onchange = async () => {
+      const file = chooser.files?.[0];
+      const read = file && (await call("POST", "texts", { kind, name: file.name }, file));
+      if (read) [text.value, problems.textContent] = [read.text, read.problems.join("\n")];
+    };
+    return {
+      text,
+      load: h(
+        "div",
+        "",
+        button(t("从文件读入…", "Read from a file…"), () => chooser.click(), "small"),
+        chooser,
+      ),
+    };
+  };
+  const terms = area("terms", t("每行一个人名、地名或术语", "A name or term on each line"));
+  const topic = area(
+    "topic",
+    t("议程、幻灯片或上次的纪要", "An agenda, slides or earlier minutes"),
+  );
+  const apply = async () => {
+    const pack = domain.value === (now.domain ?? "") ? {} : { domain: domain.value };
+    const result = await call(
+      "PATCH",
+      path,
+      {},
+      { ...pack, terms: terms.text.value, topic: topic.text.value },
+    );
+    problems.textContent = result.problems.join("\n");
+    if (!result.problems.length) box.close();
+    toast(t("正在重新搜索未确认的句子", "Searching the unconfirmed utterances again"));
+  };
+  const box = dialog(
+    t("术语和主题", "Terms and topic"),
+    field(t("领域包", "Domain pack"), domain),
+    field(t("术语", "Terms"), terms.text),
+    terms.load,
+    field(t("主题", "Topic"), topic.text),
+    topic.load,
+    problems,
+    button(t("应用", "Apply"), apply, "primary"),
+  );
+}
+
+export async function showLearned() {
+  const body = h("div", "stack");
+  const render = async () => {
+    /** @type {[{text: string}[], Speaker[]]} */
+    const [words, speakers] = await Promise.all([call("GET", "words"), call("GET", "speakers")]);
+    const forget = (/** @type {string} */ name) =>
+      confirm(
+        t(
+          `忘记 ${name}？录音会保留，但不再带这个名字。`,
+          `Forget ${name}? Recordings stay, without the name.`,
+        ),
+      ) && call("DELETE", "speakers", { name }).then(render);
+    fill(
+      body,
+      h("h3", "", t("从改正中学到的词", "Words from your corrections")),
+      h(
+        "div",
+        "chips",
+        ...words.map(({ text }) =>
+          h(
+            "span",
+            "chip",
+            text,
+            button(
+              "✕",
+              () => call("DELETE", "words", { text }).then(render),
+              "quiet",
+              t("忘记", "Forget"),
+            ),
+          ),
+        ),
+      ),
+      !words.length &&
+        h(
+          "p",
+          "hint",
+          t(
+            "改正一个词并确认该句，它就会出现在这里。",
+            "Correct a word and confirm its utterance, and it appears here.",
+          ),
+        ),
+      h("h3", "", t("说话人", "Speakers")),
+      ...speakers.map((each) =>
+        h(
+          "div",
+          "line",
+          h("strong", "grow", each.name),
+          ...traitChoices(each),
+          h("small", "", t(`已确认 ${each.confirmed} 句`, `${each.confirmed} confirmed`)),
+          button(t("忘记", "Forget"), () => forget(each.name), "small"),
+        ),
+      ),
+      !speakers.length &&
+        h(
+          "p",
+          "hint",
+          t(
+            "给说话人起个名字，下次就能认出来。",
+            "Name a speaker, and the voice is known next time.",
+          ),
+        ),
+    );
+  };
+  await render();
+  dialog(t("已学到的", "What has been learned"), body);
+}
+
+/** @param {Bench} bench @param {() => unknown} styleChanged */
+export function showExport({ sheet, editing }, styleChanged) {
+  /** @param {string} format */
+  const save = async (format) => {
+    await editing.outbox.send();
+    const query = {
+      format,
+      script: preferred("script", ""),
+      speakers: preferred("cue_speakers", "false"),
+      ...cueStyle(),
+    };
+    const answer = await checked(address(`recordings/${sheet.recording.id}/export`, query));
+    const download = decodeURIComponent(
+      answer.headers.get("Content-Disposition")?.split("''")[1] ?? "",
+    );
+    const href = URL.createObjectURL(await answer.blob());
+    h("a", { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  /** @param {keyof ReturnType<typeof cueStyle>} name @param {Partial<HTMLInputElement>} range */
+  const number = (name, range) => {
+    const input = h("input", { type: "number", required: true, value: cueStyle()[name], ...range });
+    input.onchange = () => input.reportValidity() && (prefer(name, input.value), styleChanged());
+    return input;
+  };
+  const formats = [
+    ["docx", t("会议纪要", "Minutes")],
+    ["txt", t("纯文本", "Text")],
+    ["srt", t("字幕", "Subtitles")],
+    ["vtt", t("网页字幕", "Web subtitles")],
+    ["json", t("含候选字", "With candidates")],
+    ["manifest", t("训练数据", "Training data")],
+  ];
+  dialog(
+    t("导出", "Export"),
+    h(
+      "div",
+      "formats",
+      ...formats.map(([format, label]) =>
+        h(
+          "button",
+          { value: format, onclick: () => save(format) },
+          h("strong", "", format.replace("manifest", "zip")),
+          h("small", "", label),
+        ),
+      ),
+    ),
+    field(
+      t("字形", "Script"),
+      setting("script", [
+        ["simplified", t("简体", "Simplified")],
+        ["traditional", t("繁體", "Traditional")],
+      ]),
+    ),
+    h("h3", "", t("字幕", "Subtitles")),
+    h(
+      "div",
+      "pairs",
+      field(t("每行字数", "Line width"), number("line_width", { min: "1", max: "200" })),
+      field(
+        t("最短时长（秒）", "Least duration (s)"),
+        number("least_duration", { min: "0", max: "10", step: "0.1" }),
+      ),
+      field(
+        t("标点", "Punctuation"),
+        setting(
+          "punctuation",
+          [
+            ["keep", t("保留", "Keep")],
+            ["trim", t("去掉行尾的", "Not at line ends")],
+            ["none", t("换成空格", "Spaces instead")],
+          ],
+          styleChanged,
+        ),
+      ),
+      field(
+        t("说话人", "Speakers"),
+        setting("cue_speakers", [
+          ["false", t("不显示", "Leave out")],
+          ["true", t("显示", "Show")],
+        ]),
+      ),
+    ),
+  );
+}

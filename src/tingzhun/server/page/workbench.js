@@ -1,0 +1,151 @@
+// The view in which a recording is corrected.
+
+import { call } from "./api.js";
+import { Columns } from "./columns.js";
+import { commands, listenToKeys, showHelp } from "./commands.js";
+import { Cues } from "./cues.js";
+import { Cursor } from "./cursor.js";
+import { button, fill, h } from "./dom.js";
+import { Editing } from "./editing.js";
+import { findBar } from "./find.js";
+import { Levels } from "./levels.js";
+import { showExport, showGuidance, showLearned } from "./panels.js";
+import { Picture } from "./picture.js";
+import { Player } from "./player.js";
+import { t } from "./preferences.js";
+import { Sheet } from "./sheet.js";
+import { Speakers } from "./speakers.js";
+import { header, transport } from "./toolbars.js";
+import { Transcript } from "./transcript.js";
+import { Typing } from "./typing.js";
+import { Waveform } from "./waveform.js";
+
+/** What the parts of the view share. */
+export class Bench {
+  onSending = () => {};
+  /** @type {(() => unknown)[]} */ #waiting = [];
+
+  /** @param {Sheet} sheet */
+  constructor(sheet) {
+    this.sheet = sheet;
+    this.cursor = new Cursor(sheet);
+    this.editing = new Editing(sheet, () => this.onSending());
+    this.player = new Player(sheet);
+    this.levels = new Levels(sheet);
+    this.editing.landed = (id) => {
+      const utterance = sheet.byId.get(id);
+      if (utterance && id !== this.cursor.utterance?.id) this.cursor.go(utterance);
+    };
+    this.#tellServer();
+  }
+
+  /** At once, unless an earlier edit's result has to be known first.
+   * @param {() => unknown} action */
+  async inTurn(action) {
+    if (this.#waiting.push(action) > 1) return;
+    for (; this.#waiting.length; this.#waiting.shift()) {
+      while (this.editing.awaited) await this.editing.awaited;
+      (async () => this.#waiting[0]())();
+    }
+  }
+
+  /** It prepares what the operator has turned to, and leaves alone what has been heard. */
+  #tellServer() {
+    const { sheet, cursor, player } = this;
+    let [focus, played] = [0, 0];
+    const follow = () => {
+      const { utterance } = cursor;
+      if (!utterance) return;
+      for (const step of [0, 1, 2, -1]) sheet.fetchCandidates(sheet.beside(utterance, step));
+      if (utterance.id !== focus) sheet.notify({ focus: (focus = utterance.id) });
+    };
+    cursor.listeners.push(follow);
+    sheet.listeners.push(follow);
+    player.listeners.push(() => {
+      const utterance = player.isPlaying ? sheet.at(player.time + 0.01) : undefined;
+      if (!utterance || utterance.id === played) return;
+      const isFollowed =
+        player.isRunningOn &&
+        played === cursor.utterance?.id &&
+        !document.querySelector(".typing:not(:placeholder-shown)");
+      if (isFollowed) cursor.go(utterance);
+      sheet.notify({ played: (played = utterance.id) });
+    });
+  }
+}
+
+/** @param {HTMLElement} view @param {number} id @param {AbortSignal} signal */
+export async function showWorkbench(view, id, signal) {
+  const sheet = new Sheet(await call("GET", `recordings/${id}`), signal);
+  const bench = new Bench(sheet);
+  const [typing, cues, speakers, columns] = [
+    new Typing(bench),
+    new Cues(bench),
+    new Speakers(bench),
+    new Columns(bench),
+  ];
+  const [transcript, picture] = [
+    new Transcript(bench, (own) => speakers.choose(own)),
+    new Picture(bench, cues),
+  ];
+  // A touch screen's keyboard would cover the candidates.
+  const refocus = () =>
+    matchMedia("(pointer: coarse)").matches || typing.input.focus({ preventScroll: true });
+  const find = findBar(bench, refocus);
+  const table = commands(bench, typing, {
+    find: find.open,
+    speaker: (number) => speakers.switch(number),
+    cue: (kind) => cues.editHere(kind),
+  });
+  const showCues = (/** @type {boolean} */ isOn) => ((cues.isOn = isOn), cues.load());
+  const subtitles = button(t("字幕", "Subtitles"), () => showCues(!cues.isOn), "quiet");
+  cues.listeners.push(() => (subtitles.ariaPressed = String(cues.isOn)));
+  const top = header(bench, [
+    button(t("查找", "Find"), find.open, "quiet", "Ctrl+F"),
+    button(t("说话人", "Speakers"), () => speakers.showPanel(), "quiet"),
+    button(t("术语", "Terms"), () => showGuidance(id), "quiet"),
+    button(t("已学到的", "Learned"), showLearned, "quiet"),
+    subtitles,
+    button(t("导出", "Export"), () => showExport(bench, () => cues.load())),
+    button("?", () => showHelp(table), "quiet", t("快捷键", "Keys")),
+  ]);
+  bench.onSending = top.update;
+  const press = listenToKeys(bench, typing, table);
+  const dock = h(
+    "footer",
+    "dock",
+    new Waveform(bench, cues).canvas,
+    columns.strip,
+    h("div", "choosing", typing.input, columns.bar),
+    transport(bench, press),
+  );
+  const page = h(
+    "div",
+    "workbench",
+    ...top.elements,
+    find.element,
+    h("div", "middle", transcript.element, picture.element),
+    dock,
+  );
+  page.onclick = ({ target }) => {
+    const isTaken =
+      target instanceof Element &&
+      (target.closest("input, select, .find") || document.activeElement?.closest(".find, dialog"));
+    if (!isTaken && getSelection()?.isCollapsed !== false) refocus();
+  };
+  page.onchange = ({ target }) => target instanceof HTMLSelectElement && refocus();
+  document.addEventListener(
+    "close",
+    () => setTimeout(() => document.querySelector("dialog[open]") || refocus()),
+    { capture: true, signal },
+  );
+  await sheet.load();
+  if (signal.aborted) return;
+  fill(view, page);
+  const first = sheet.ordered.find((each) => !each.confirmed) ?? sheet.ordered[0];
+  if (first) bench.cursor.go(first);
+  refocus();
+  bench.editing.awaited = bench.editing.outbox.send().finally(() => (bench.editing.awaited = null));
+  bench.levels.follow();
+  if (await picture.load()) await showCues(true);
+}

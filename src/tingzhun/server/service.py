@@ -1,0 +1,128 @@
+"""What every route shares: the workspace, the models, and what requests may name."""
+
+import logging
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from tingzhun.audio.endpoints import Segment
+from tingzhun.core.errors import FormatError, TingzhunError
+from tingzhun.core.units import SAMPLE_RATE
+from tingzhun.domain.guidance import Guidance
+from tingzhun.domain.pack import BUILT_IN, find_pack
+from tingzhun.jobs.live import LiveStream
+from tingzhun.jobs.queue import MOST_WAITING, Queue
+from tingzhun.workspace.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload: int = 20 * 10**9  # bytes of a recording
+    body: int = 30 * 10**6  # bytes of any other request
+    waiting: int = MOST_WAITING  # recordings
+    requests: int = 16  # to the OpenAI endpoint, running or waiting
+    streams: int = 8
+
+
+@dataclass(frozen=True)
+class Offer:
+    """By name, since no request may give a path."""
+
+    domains: Mapping[str, str] = field(default_factory=dict)
+    grammars: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, domains: Iterable[str] = (), grammars: Iterable[Path] = ()) -> "Offer":
+        folders = (find_pack(each).resolve() for each in domains)
+        return cls(
+            {each.name: each.name for each in BUILT_IN.iterdir()}
+            | {each.name: str(each) for each in folders if each.parent != BUILT_IN.resolve()},
+            {each.stem: str(each.resolve()) for each in grammars},
+        )
+
+    def options(self, domain: str | None, grammar: str | None = None) -> dict[str, str | None]:
+        return {
+            "domain": chosen("domain", domain, self.domains),
+            "grammar": chosen("grammar", grammar, self.grammars),
+        }
+
+
+def chosen(kind: str, name: str | None, offered: Mapping[str, str]) -> str | None:
+    if name and name not in offered:
+        raise FormatError(f"this server has no {kind} {name!r} ({', '.join(offered) or 'none'})")
+    return offered[name] if name else None
+
+
+class Service:
+    def __init__(self, workspace: Workspace, offer: Offer, limits: Limits) -> None:
+        self.workspace, self.offer, self.limits = workspace, offer, limits
+        self.queue = Queue(workspace, limits.waiting)
+        self.streams: dict[LiveStream, int | None] = {}  # with their recordings
+        self.partials: dict[int, str] = {}  # by recording
+        self.requests = 0
+        self.running = threading.Semaphore(2)  # more at once only take each other's cores
+        self.editing = threading.Lock()
+        self.status, self.fault = "loading", ""
+        self._given = lru_cache(32)(self._load)
+        workspace.background.on_fault = lambda fault: logger.error("%s", fault, exc_info=fault)
+
+    def start(self) -> None:
+        threading.Thread(target=self._warm_up, name="tingzhun-loading", daemon=True).start()
+        self.queue.resume_all()
+
+    def close(self) -> None:
+        for stream in list(self.streams):
+            stream.stop(cancel=True)
+            stream.join()
+        self.queue.close()
+
+    def guidance(
+        self,
+        domain: str | None,
+        grammar: str | None,
+        speaker: str | None,
+        terms: Iterable[str] = (),
+        topic: str = "",
+    ) -> Guidance:
+        """For what is not stored. As on the command line, learning comes with a speaker."""
+        base = self._given(domain, grammar, tuple(terms), topic)
+        return self.workspace.guidance(speaker, base) if speaker else base
+
+    def proposer(self, name: str | None) -> str | None:
+        return chosen("proposer", name, {each: each for each in self.workspace.intake.proposers})
+
+    def _load(
+        self, domain: str | None, grammar: str | None, terms: tuple[str, ...], topic: str
+    ) -> Guidance:
+        options = self.offer.options(domain, grammar)
+        guidance = Guidance.load(terms=terms, domain=options["domain"], grammar=options["grammar"])
+        return guidance.with_topic(topic) if topic else guidance
+
+    def _warm_up(self) -> None:
+        """Each graph's and kernel's first run is slow, and should not be a user's."""
+        try:
+            recognizer = self.workspace.recognizer()
+            noise = np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE).astype(np.float32)
+            for heard in recognizer.hear([Segment(0, noise)], is_speech=True):
+                recognizer.search(heard, Guidance.load(terms=["听准"]))
+            self.status = "ready"
+        except TingzhunError as error:
+            self.status, self.fault = "failed", str(error)
+            logger.error("error: %s", error)
+
+
+async def _service(connection: HTTPConnection) -> Service:
+    service: Service = connection.app.state.service
+    return service
+
+
+Serving = Annotated[Service, Depends(_service)]

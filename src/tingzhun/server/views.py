@@ -1,0 +1,64 @@
+"""Recordings and drafts as the API's JSON."""
+
+from pathlib import Path
+from typing import Any
+
+from tingzhun.server.service import Service
+from tingzhun.workspace.drafts import Cell, Draft
+from tingzhun.workspace.recordings import Recording
+from tingzhun.workspace.store import Changes
+
+Json = dict[str, Any]
+
+
+def recording_view(recording: Recording, service: Service) -> Json:
+    options = recording.options
+    if recording.id in service.streams.values():
+        state = "live"
+    elif recording.is_complete:
+        state = "complete"
+    else:
+        state = "recognising" if recording.id in service.queue.waiting else "stopped"
+    names = "id", "name", "added", "length", "reached", "utterances", "confirmed", "speaker", "note"
+    return {name: getattr(recording, name) for name in names} | {
+        "state": state,
+        "is_live": recording.is_live,
+        "domain": options.get("domain") and Path(options["domain"]).name,
+        "proposer": options.get("proposer"),
+    }
+
+
+def changes_view(changes: Changes) -> Json:
+    return {
+        "stamp": changes.stamp,
+        "utterances": [draft_view(each, is_brief=changes.is_brief) for each in changes.drafts],
+        "removed": changes.removed,
+    }
+
+
+def draft_view(draft: Draft, *, is_brief: bool = False) -> Json:
+    return {
+        "id": draft.id,
+        "start": draft.start,
+        "end": draft.end,
+        "text": draft.text,
+        "label": draft.label,
+        "speaker": draft.speaker,
+        "confirmed": draft.is_confirmed,
+        "revision": draft.revision,
+        "suggestion": draft.suggested_text,
+        "conflicts": [
+            {"term": each.term, "place": each.place, "homes": each.homes}
+            for each in draft.standing_conflicts
+        ],
+        "cells": list(map(_cell, draft.cells)),
+        "candidates": None
+        if is_brief
+        else [[(c.text, c.probability) for c in column.candidates] for column in draft.columns],
+    }
+
+
+def _cell(cell: Cell) -> tuple[object, ...]:
+    column = cell.column
+    sureness = round(column.candidates[0].probability, 3)
+    return column.start, column.end, cell.written, cell.mark, column.best, sureness, cell.state

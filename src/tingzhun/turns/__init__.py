@@ -1,0 +1,1 @@
+"""Who spoke: voices found by clustering, and words shared out among them."""

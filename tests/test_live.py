@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from serving import messages_until, pcm, until
+from sounds import RATE, TEXTS, bare, joined, path_of, save, speech
+
+from tingzhun import Guidance
+from tingzhun.audio.decoding import decode_whole
+
+STOP = json.dumps({"type": "stop"})
+
+
+def finals(messages):
+    return [each["text"] for each in messages if each["type"] == "final"]
+
+
+def test_partials_come_while_speech_goes_on_and_the_final_is_the_files_text(server, recognizer):
+    data = pcm(joined(0.3, "weather", 1.0))
+    with server.live() as (socket, ready):
+        for start in range(0, len(data), 3200):
+            socket.send(data[start : start + 3200])
+            time.sleep(0.1)
+        messages = messages_until(socket, "final")
+        socket.send(STOP)
+        messages_until(socket, "done")
+    assert any(each["type"] == "partial" and each["text"] for each in messages)
+    expected = recognizer.transcribe(np.frombuffer(data, "<i2")).text
+    assert finals(messages) == server.texts(ready["recording"]) == [expected]
+
+
+@pytest.mark.parametrize("encoding", ["mulaw", "alaw"])
+def test_a_telephone_turn_with_a_pack_stores_nothing(server, tmp_path, encoding, recognizer):
+    path = save(tmp_path / "call.wav", speech("right"), f"pcm_{encoding}", 8000)
+    with av.open(str(path)) as container:
+        data = b"".join(map(bytes, container.demux()))
+    settings = {"encoding": encoding, "sample_rate": 8000, "domain": "yunnan-tourism"}
+    with server.live(store=False, partials=False, **settings) as (socket, ready):
+        socket.send(data)
+        socket.send(json.dumps({"type": "end_turn"}))
+        final, _ = messages_until(socket, "turn_ended")
+    guidance = Guidance.load(domain="yunnan-tourism")
+    assert bare(final["text"]) == bare(recognizer.transcribe(path, guidance=guidance).text)
+    assert final["terms"]
+    assert ready["recording"] is None
+    assert len(server.call("GET", "recordings")) == 1
+
+
+def test_a_dropped_connection_loses_no_sound_and_can_be_taken_up(server, workspace):
+    first, second = pcm(joined("weather", 1.0)), pcm(joined("travel", 0.5))
+    with server.live() as (socket, ready):
+        socket.send(first)
+        messages_until(socket, "saved")
+        with server.live(recording=ready["recording"]) as (again, resumed):
+            assert resumed["saved"] == pytest.approx(len(first) / 2 / RATE)
+            again.send(second[:1001])  # in the middle of a sample
+            again.send(second[1001:])
+    number = ready["recording"]
+    until(lambda: len(server.texts(number)) == 2)
+    assert bare(server.finished(number)[0]["text"]) == bare(TEXTS["weather"])
+    saved = decode_whole(workspace.recordings.get(number).audio)[:, 0]
+    assert np.array_equal(saved * 32768, np.frombuffer(first + second, "<i2"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"encoding": "mp3"}, "encoding"), ({"recording": 1}, "is a file"), ({"stor": False}, "stor")],
+)
+def test_bad_settings_are_named(server, settings, cause):
+    with server.live(**settings) as (_, first):
+        assert cause in first["error"]["message"]
+
+
+def test_listen_reads_standard_input():
+    command = [sys.executable, "-m", "tingzhun", "listen", "-"]
+    result = subprocess.run(command, input=pcm(joined("weather", 1.0, "yes")), capture_output=True)
+    assert list(map(bare, result.stdout.decode().splitlines())) == [bare(TEXTS["weather"]), "好"]
+
+
+def test_the_example_client(server):
+    script = Path(__file__).parents[1] / "examples" / "live_client.py"
+    address = f"ws://127.0.0.1:{server.port}"
+    output = subprocess.check_output([sys.executable, script, path_of("route"), address])
+    assert "丽江" in output.decode()
