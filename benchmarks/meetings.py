@@ -51,7 +51,9 @@ def assemble(entries: Sequence[Entry], number: int) -> Meeting:
         parts += [left[voices[-1]].pop(), np.zeros(to_samples(random.uniform(0, 0.6)), np.float32)]
     sound = reverberate(np.concatenate(parts), random.uniform(0.3, 0.6), 3, random)
     noise = room_noise(len(sound), random)
-    return Meeting((sound + noise / noise.std() * sound.std() / 10).astype(np.float32), starts, voices)
+    return Meeting(
+        (sound + noise / noise.std() * sound.std() / 10).astype(np.float32), starts, voices
+    )
 
 
 def _turns(entries: Sequence[Entry], random: np.random.Generator) -> Iterator[np.ndarray]:
@@ -82,7 +84,11 @@ def main() -> None:
     arguments = parser.parse_args()
     entries = [entry for path in arguments.manifests for entry in read_manifest(path)]
     recognizer = Recognizer(mode=arguments.mode)
-    model, prints, spent = recognizer.listener.speaker_model, recognizer.listener.speaker_model.prints, []
+    model, prints, spent = (
+        recognizer.listener.speaker_model,
+        recognizer.listener.speaker_model.prints,
+        [],
+    )
 
     def timed(work, *given):
         started = time.perf_counter()
@@ -99,16 +105,37 @@ def main() -> None:
         length += len(meeting.samples) / SAMPLE_RATE
         found = [(own, timed(speech_of, own.words, [each])) for own, each in heard if own]
         true = len(set(meeting.voices))
-        for name, turns in zip(LEAST_RIGHT, (list(by_speaker(found, true)), timed(list, by_speaker(found, None))), strict=True):
-            counts[name].append((*right_characters(meeting, turns), len({each.speaker for each in turns}) == true))
+        for name, turns in zip(
+            LEAST_RIGHT,
+            (list(by_speaker(found, true)), timed(list, by_speaker(found, None))),
+            strict=True,
+        ):
+            counts[name].append(
+                (*right_characters(meeting, turns), len({each.speaker for each in turns}) == true)
+            )
     rows = []
     for name, own in counts.items():
         right, total, exact = np.array(own).T
         draws = np.random.default_rng(0).integers(len(own), size=(2000, len(own)))
         interval = np.percentile(right[draws].sum(axis=1) / total[draws].sum(axis=1), [2.5, 97.5])
         share = right.sum() / total.sum()
-        rows.append([name, judged(f"{share:.1%}", share >= LEAST_RIGHT[name]), "{:.1%} to {:.1%}".format(*interval), f"{exact.sum()} of {len(own)}"])
-    print_table((f"{length / 60:.0f} minutes", "Characters right", "95% interval", "Meetings with the right count"), rows)
+        rows.append(
+            [
+                name,
+                judged(f"{share:.1%}", share >= LEAST_RIGHT[name]),
+                "{:.1%} to {:.1%}".format(*interval),
+                f"{exact.sum()} of {len(own)}",
+            ]
+        )
+    print_table(
+        (
+            f"{length / 60:.0f} minutes",
+            "Characters right",
+            "95% interval",
+            "Meetings with the right count",
+        ),
+        rows,
+    )
     added = sum(spent) / recognising
     print("Time added:", judged(f"{added:.1%}", added <= MOST_ADDED_TIME))
 

@@ -1,9 +1,11 @@
 """Getting models, the cache of converted ones, and working with no network."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -66,7 +68,37 @@ def test_a_mirror_is_asked_and_its_failure_explained(server, tmp_path):
     assert result.returncode == 1
     assert any(path.startswith("/some/model/") for path in asked)
     assert "some/model" in result.stderr.splitlines()[-1]
+    assert "tingzhun models import" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_models_travel_as_one_checked_file(tingzhun, server, tmp_path, monkeypatch):
+    (address, asked), bundle, cache = server, tmp_path / "模型.zip", tmp_path / "cache"
+    assert tingzhun("models", "export", bundle).status == 0
+    monkeypatch.setenv("TINGZHUN_CACHE", str(cache))
+    assert tingzhun("models", "import", bundle).status == 0
+    result = transcribe_apart(HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path / "hub"))
+    assert (result.stdout, asked) == (f"{TEXTS['profit']}\n", [])
+    assert "encoder" in tingzhun("models").out
+    assert tingzhun("models", "verify").status == 0
+    next(cache.glob("lexicon-*/texts.npy")).write_bytes(b"rot")
+    assert "texts.npy is damaged" in tingzhun("models", "verify").out
+    assert tingzhun("models", "download").status == tingzhun("models", "verify").status == 0
+    bundle.unlink()
+    shutil.rmtree(cache, ignore_errors=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("lexicon-1/texts.npy", "checksum"), ("../lexicon-1/a.py", "not a file from")],
+)
+def test_a_bad_bundle_changes_nothing(tingzhun, tmp_path, monkeypatch, name, cause):
+    monkeypatch.setenv("TINGZHUN_CACHE", str(tmp_path / "cache"))
+    with zipfile.ZipFile(tmp_path / "bad.zip", "w") as archive:
+        archive.writestr("lexicon-1/checksums.json", '{"texts.npy": "0"}')
+        archive.writestr(name, "changed")
+    assert cause in tingzhun("models", "import", tmp_path / "bad.zip").err
+    assert not any((tmp_path / "cache").iterdir())
 
 
 def test_a_playlist_cannot_reach_the_network(recognizer, server, tmp_path):
@@ -102,5 +134,5 @@ def test_a_conversion_that_was_killed_leaves_no_entry(tmp_path, monkeypatch):
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     folder = cached_folder("entry", lambda folder: (folder / "whole").touch())
-    assert [path.name for path in folder.iterdir()] == ["whole"]
+    assert {path.name for path in folder.iterdir()} == {"whole", "checksums.json"}
     assert cached_folder("entry", lambda _: pytest.fail("built twice")) == folder

@@ -19,13 +19,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from fit_weights import (
-    TERM_WEIGHTS,
-    Sample,
-    fit,
-    label,
-    print_error_rates,
-)
+from fit_weights import Sample, label, print_error_rates
 from jieba import posseg
 from pypinyin import lazy_pinyin
 from tqdm import tqdm
@@ -38,6 +32,7 @@ from tingzhun.evaluation.vocabularies import distractors, padded, read_texts
 from tingzhun.formats.manifest import read_manifest
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.learning.lessons import ERROR_COST
+from tingzhun.learning.weight_fitting import TERM_WEIGHTS, fit
 from tingzhun.search.forward_backward import arc_posteriors, even_scores
 from tingzhun.search.guided import GuidedSearch
 from tingzhun.search.scored import ScoredLattice

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         EditConflictError,
         FormatError,
         ModelError,
+        ProposerError,
         TingzhunError,
         WorkspaceError,
     )
@@ -32,6 +33,7 @@ __all__ = [
     "FormatError",
     "Guidance",
     "ModelError",
+    "ProposerError",
     "Recognizer",
     "Term",
     "TingzhunError",

@@ -12,6 +12,7 @@ import numpy as np
 
 from tingzhun.audio.resampling import Resampler
 from tingzhun.core.errors import AudioError, DamagedAudioWarning
+from tingzhun.core.options import LONGEST_RECORDING
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 _CLOCK_TOLERANCE: Seconds = 0.05
@@ -49,6 +50,7 @@ def decode(
                 clock += gap
             yield from resampler.resample(frame)
             clock += frame.samples / frame.sample_rate
+            _check_length(clock, source)
         yield from resampler.flush()
         # Some demuxers give up on a damaged file without an error.
         if clock and clock < (stated := _sure_length(container, stream)) - 1:
@@ -107,7 +109,19 @@ def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStr
     stream = container.streams.best("audio")
     if not isinstance(stream, av.AudioStream):
         raise AudioError(f"{_name(source)}: the file has no audio track")
+    if (
+        not container.format.flags & av.format.Flags.ts_discont.value
+    ):  # or its length may be a jump's
+        _check_length(_sure_length(container, stream), source)
     return stream
+
+
+def _check_length(length: Seconds, source: Media) -> None:
+    if length > LONGEST_RECORDING:
+        hours = LONGEST_RECORDING // 3600
+        raise AudioError(
+            f"{_name(source)}: longer than the limit of {hours} hours; cut it in parts"
+        )
 
 
 def _name(source: Media) -> str:

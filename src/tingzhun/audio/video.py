@@ -56,5 +56,10 @@ def _picture(container: av.container.InputContainer) -> av.VideoStream | None:
     """An album's cover is a video stream too."""
     cover = av.stream.Disposition.attached_pic
     return next(
-        (s for s in container.streams.video if s.codec_context and s.codec_context.height and cover not in s.disposition), None
+        (
+            s
+            for s in container.streams.video
+            if s.codec_context and s.codec_context.height and cover not in s.disposition
+        ),
+        None,
     )

@@ -2,9 +2,14 @@
 
 import logging
 import sys
-from typing import TextIO
+from collections.abc import Iterable, Iterator
+from typing import Never, TextIO
 
 from tqdm import tqdm
+
+from tingzhun.core.evidence import Heard
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 def report(message: str) -> None:
@@ -15,6 +20,16 @@ def show(text: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     tqdm.write(text, stream, end="")
     stream.flush()
+
+
+def progress_bar(name: str, seconds: float | None) -> "tqdm[Never]":
+    return tqdm(desc=name, total=seconds, bar_format=_BAR, leave=False, disable=None)
+
+
+def counted(heard: Iterable[Heard], bar: "tqdm[Never]") -> Iterator[Heard]:
+    for each in heard:
+        yield each
+        bar.update(min(each.end, bar.total or each.end) - bar.n)
 
 
 def needs_ascii_json() -> bool:

@@ -11,6 +11,7 @@ from tingzhun.cli.arguments import (
     add_guidance,
     add_manifest,
     add_model,
+    add_overwrite,
     add_recognition,
     add_speaker_finding,
     add_workspace,
@@ -40,8 +41,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands: list[Command] = [
         ("transcribe", "turn recordings into text or subtitles", _transcribe),
+        ("batch", "transcribe an archive, here or on a cluster", _batch),
         ("serve", "start the workbench and its API", add_serve),
         ("listen", "show live captions", add_listen),
+        ("align", "time a script or subtitles against their recording", _align),
         ("domain", "build, check and draw packs of terms and facts", add_domain),
         ("recordings", "keep recordings in a workspace, to correct them", add_recordings),
         ("edit", "correct an utterance of a stored recording", add_edit),
@@ -50,8 +53,10 @@ def build_parser() -> argparse.ArgumentParser:
         ("speakers", "list, export, import and forget speakers", add_speakers),
         ("words", "list, export, import and forget learned words", add_words),
         ("workspace", "settings, backups and the trash", add_upkeep),
+        ("models", "download, list, verify, export and import the models", _models),
         ("candidates", "turn an HTK SLF lattice into candidate columns", _candidates),
         ("evaluate", "measure accuracy and speed on a manifest", _evaluate),
+        ("tune", "fit the search's weights to a proposer or a domain", _tune),
         ("experiment", "repeat the papers' experiments", add_experiment),
         ("train", "train a phone model on a manifest", _train),
     ]
@@ -74,6 +79,66 @@ def _transcribe(parser: argparse.ArgumentParser) -> None:
     add_writing(parser)
     add("--candidates", action="store_true", help="show each character's candidates")
     add("--lattice", type=Path, metavar="DIR", help="write each utterance's lattice as HTK SLF")
+    add_guidance(parser)
+    add_workspace(parser)
+    add_recognition(parser)
+
+
+def _batch(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="FOLDER_OR_MANIFEST")
+    add("--output-dir", type=Path, required=True, metavar="DIR", help="mirrors the folder's tree")
+    add_choice(parser, "--format", get_args(TextFormat), "what to write")
+    add("--overwrite", action="store_true", help="also do those that have a result")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster whose workers see the same files")
+    add_speaker_finding(parser)
+    add_writing(parser)
+    add_guidance(parser)
+    add_workspace(parser)
+    add_recognition(parser)
+
+
+def _models(parser: argparse.ArgumentParser) -> None:
+    def file(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def export(parser: argparse.ArgumentParser) -> None:
+        for add in (file, add_overwrite, add_recognition):
+            add(parser)
+
+    actions: list[Command] = [
+        ("list", "list those on this machine", lambda _: None),
+        ("download", "get and convert any that are missing or damaged", add_recognition),
+        ("verify", "check them against their checksums", lambda _: None),
+        ("export", "write them to one file, for a machine with no access to the hub", export),
+        ("import", "take them from such a file", file),
+    ]
+    add_commands(parser, "action", actions, default="list")
+
+
+def _align(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("audio", type=Path, metavar="AUDIO")
+    add("text", type=Path, metavar="TEXT_OR_SUBTITLES", help="txt, md, docx, srt or vtt")
+    add("--format", type=str.lower, choices=get_args(TextFormat), help="(default: by FILE, or srt)")
+    add("--output", type=Path, metavar="FILE", help="write this instead of printing")
+    add_overwrite(parser)
+    add("--store", action="store_true", help="also keep it in the workspace, for the workbench")
+    add_writing(parser)
+    add_workspace(parser)
+    add_recognition(parser)
+
+
+def _tune(parser: argparse.ArgumentParser) -> None:
+    add_manifest(parser)
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=Path("weights.json"),
+        metavar="FILE",
+        help="(default: %(default)s)",
+    )
+    add_overwrite(parser)
     add_guidance(parser)
     add_workspace(parser)
     add_recognition(parser)

@@ -7,24 +7,18 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Never
-
-from tqdm import tqdm
 
 from tingzhun.audio.decoding import stated_length
 from tingzhun.audio.folders import list_recordings
-from tingzhun.cli.console import needs_ascii_json, report, show
+from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report, show
 from tingzhun.cli.recognition import cue_style, load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, OutputError
-from tingzhun.core.evidence import Heard
 from tingzhun.core.transcript import Utterance
 from tingzhun.formats.output_folder import OutputFolder
 from tingzhun.formats.plain_text import draw_columns
 from tingzhun.formats.rendering import render
 from tingzhun.formats.slf_writing import write_slf
 from tingzhun.recognizer import Recognizer
-
-_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 def run(arguments: Namespace) -> int:
@@ -39,12 +33,6 @@ def run(arguments: Namespace) -> int:
             report(f"error: {error}")
             failed = True
     return int(failed)
-
-
-def _counted(heard: Iterable[Heard], bar: "tqdm[Never]") -> Iterator[Heard]:
-    for each in heard:
-        yield each
-        bar.update(min(each.end, bar.total or each.end) - bar.n)
 
 
 class _Batch:
@@ -70,9 +58,9 @@ class _Batch:
             raise AudioError(f"{path}: the folder has no audio or video files")
         length = stated_length(path)
         heard = self._recognizer.listen(path, channels=self._arguments.channels)
-        with tqdm(desc=path.name, total=length, bar_format=_BAR, leave=False, disable=None) as bar:
+        with progress_bar(path.name, length) as bar:
             found = self._recognizer.search_all(
-                _counted(heard, bar), self._guidance, self._arguments.speakers
+                counted(heard, bar), self._guidance, self._arguments.speakers
             )
             # Taking the first utterance finds an unreadable file before anything is printed.
             first = list(itertools.islice(found, 1))

@@ -27,9 +27,22 @@ def read_manifest(path: Path) -> list[Entry]:
         cells = dict(row.cells)
         if row.fault or not cells.get("path") or "text" not in cells:
             raise FormatError(f"{row.place}: {row.fault or 'expected the columns path, text'}")
-        recording = path.parent / cells.pop("path").replace("\\", "/")
+        recording = _beside(path, cells.pop("path"))
         terms = tuple(filter(None, cells.pop("terms", "").split("|")))
         entries.append(Entry(recording, terms=terms, **cells))
     if not any(entry.text for entry in entries):
         raise FormatError(f"{path}: the manifest lists no recordings with a text")
     return entries
+
+
+def read_paths(path: Path) -> list[Path]:
+    """Of a manifest that need have no texts."""
+    rows = list(read_table(path, _HEADERS, ("path",)))
+    for row in rows:
+        if row.fault or not row.cells.get("path"):
+            raise FormatError(f"{row.place}: {row.fault or 'the path is missing'}")
+    return [_beside(path, row.cells["path"]) for row in rows]
+
+
+def _beside(manifest: Path, cell: str) -> Path:
+    return manifest.parent / cell.replace("\\", "/")

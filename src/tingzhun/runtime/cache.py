@@ -1,6 +1,8 @@
 """The folder of converted models, in which an entry is either whole or absent."""
 
 import contextlib
+import hashlib
+import json
 import logging
 import os
 import shutil
@@ -10,7 +12,11 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from tingzhun.core.errors import ModelError
+from tingzhun.runtime.progress import reporting
 
+CHECKSUMS = "checksums.json"
+
+used_models: set[Path] = set()  # by this process
 logger = logging.getLogger(__name__)
 
 
@@ -24,6 +30,9 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     Entries at the top are models, whose making is announced. Others are named `group/key`.
     """
     folder = cache_root() / name
+    is_model = "/" not in name
+    if is_model:
+        used_models.add(folder)
     if folder.is_dir():
         return folder
 
@@ -34,12 +43,12 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.is_dir():
-                if "/" not in name:
-                    model = name.split("-")[0].replace("_", " ")
-                    logger.info("Preparing the %s (first use only)", model)
                 shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
                 partial.mkdir()
-                build(partial)
+                if is_model:
+                    _build_model(name, partial, build)
+                else:
+                    build(partial)
                 _flush(partial)
                 partial.rename(folder)
     except OSError as error:
@@ -58,6 +67,23 @@ def keep_newest(used: Path, count: int) -> None:
         for entry in sorted(entries, key=lambda path: path.stat().st_mtime)[:-count]:
             shutil.rmtree(entry.rename(entry.with_suffix(".old")))
             entry.with_suffix(".lock").unlink()
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    sums = {}
+    for path in sorted(folder.iterdir()):
+        if path.name != CHECKSUMS:
+            with path.open("rb") as file:
+                sums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return sums
+
+
+def _build_model(name: str, folder: Path, build: Callable[[Path], None]) -> None:
+    model = name.split("-")[0].replace("_", " ")
+    logger.info("Preparing the %s (first use only)", model)
+    with reporting("preparing", model):
+        build(folder)
+    (folder / CHECKSUMS).write_text(json.dumps(checksums(folder)), "ascii")
 
 
 def _flush(folder: Path) -> None:

@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from tingzhun.core.errors import ModelError
 from tingzhun.core.units import Floats
 from tingzhun.runtime.cache import cached_folder
+from tingzhun.runtime.progress import bar_for, reporting
 
 WEIGHTS_FILE = "model.safetensors"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -94,10 +95,12 @@ class Checkpoint:
             downloaded = try_to_load_from_cache(self.name, filename)
             if isinstance(downloaded, str):
                 return Path(downloaded)
-            return Path(hf_hub_download(self.name, filename))
+            with reporting("downloading", self.name) as progress:
+                return Path(hf_hub_download(self.name, filename, tqdm_class=bar_for(progress)))
         except Exception as error:  # the hub client passes on its HTTP library's own errors
             cause = str(error).strip().split("\n")[0].rstrip(".")
             raise ModelError(
                 f"cannot get {filename} of {self.name}: {cause}. "
-                "Set HF_ENDPOINT to a mirror, or name a folder that holds the model"
+                "Set HF_ENDPOINT to a mirror; or run `tingzhun models export FILE` on a machine "
+                "that has the models, and `tingzhun models import FILE` here"
             ) from error

@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 from tingzhun.core.options import MOST_SPEAKERS
 from tingzhun.core.units import Floats, Ints, Seconds
 
-SAME_VOICE = 0.6  # the likeness above which two voices are one
-
-_WINDOW: Seconds = 1.5
+# The figures were chosen on meetings that were put together from dev speakers.
+_SAME_VOICE = 0.77  # the likeness above which two voices are one
+_WOBBLE: Seconds = 4  # a voice that is heard for this long is as much chance as voice
+_LEAST_SPEECH: Seconds = 4  # of a voice, when the count is not given
+_WEIGHT = 0.5  # of a word's evidence, against the costs of changes
+_STARTS = ((16, 1.0), (16, 1.5), (16, 2.5), (30, 1.0), (30, 2.0))  # voices, and seconds a window
 _MOST_WINDOWS = 1500
-_SPARE_VOICES = 6  # beyond a count that is given, to be merged away
 _ROUNDS = 3
-_WEIGHT = 1.0  # of a word's evidence, against the costs of changes
-_LEAST_SPEECH: Seconds = 3  # of a voice, when the count is not given
-_WOBBLE: Seconds = 1.0  # a voice heard for this long is as much chance as voice
 
 
 class Speech(NamedTuple):
@@ -29,36 +28,39 @@ class Speech(NamedTuple):
     changes: NDArray[np.float64]  # the cost of a change of speaker before each
 
 
-def find_voices(speech: Sequence[Speech], count: int | None) -> list[Ints]:
-    """For each utterance, each word's voice. It starts with too many, and merges the nearest."""
+class _Division(NamedTuple):
+    score: float
+    labels: NDArray[np.intp]  # [word]
+    voices: Floats  # [voice, width]: the sums of their words' prints
+
+
+def find_voices(speech: Sequence[Speech], count: int | None) -> list[NDArray[np.intp]]:
+    """For each utterance, each word's voice. Several tries start with too many, and merge them."""
     if not speech:
         return []
     words = Speech(*map(np.concatenate, zip(*speech, strict=True)))
-    voices = _first_guess(speech, count + _SPARE_VOICES if count else MOST_SPEAKERS)
-    while True:
-        for _ in range(_ROUNDS):
-            scores = _WEIGHT * np.einsum("tw,vw->tv", words.prints, unit(voices)).astype(float)
-            path: Ints = _best_path(scores, words.changes)
-            labels = np.unique(path, return_inverse=True)[1]
-            voices = _sums(words.prints, labels)
-        fewer = _merged(voices, np.bincount(labels, words.lengths).astype(float), count)
-        if fewer is None:
-            stops = np.cumsum([len(each.lengths) for each in speech])
-            return np.split(labels.astype(np.int32), stops[:-1])
-        voices = fewer
+    tries = []
+    for start in _STARTS:
+        division = _settled(words, _first_guess(speech, *start))
+        while (fewer := _merged(division, words, count)) is not None:
+            division = _settled(words, fewer)
+        tries.append(division)
+    wanted = count or sorted(len(each.voices) for each in tries)[len(tries) // 2]
+    best = max(tries, key=lambda each: (-abs(len(each.voices) - wanted), each.score))
+    return np.split(best.labels, np.cumsum([len(each.lengths) for each in speech])[:-1])
 
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
-def _first_guess(speech: Sequence[Speech], count: int) -> Floats:
+def _first_guess(speech: Sequence[Speech], count: int, window: Seconds) -> Floats:
     from scipy.cluster.hierarchy import fcluster, linkage
 
     windows = []
     for each in speech:
         middles = (np.cumsum(each.lengths) - each.lengths / 2) / (each.lengths.sum() + 1e-6)
-        places = (middles * max(round(each.lengths.sum() / _WINDOW), 1)).astype(int)
+        places = (middles * max(round(each.lengths.sum() / window), 1)).astype(int)
         windows.append(_sums(each.prints, np.unique(places, return_inverse=True)[1]))
     prints = np.concatenate(windows)
     prints = prints[:: -(-len(prints) // _MOST_WINDOWS)]
@@ -67,20 +69,31 @@ def _first_guess(speech: Sequence[Speech], count: int) -> Floats:
     return _sums(prints, fcluster(linkage(unit(prints), "ward"), count, "maxclust") - 1)
 
 
-def _merged(voices: Floats, lengths: NDArray[np.floating], count: int | None) -> Floats | None:
-    """With one voice fewer, or None if they are as few as they should be."""
-    if len(voices) <= (count or 1):
+def _settled(words: Speech, voices: Floats) -> _Division:
+    for _ in range(_ROUNDS):
+        scores = _WEIGHT * np.einsum("tw,vw->tv", words.prints, unit(voices)).astype(float)
+        path: Ints = _best_path(scores, words.changes)
+        labels = np.unique(path, return_inverse=True)[1]
+        voices = _sums(words.prints, labels)
+    changes = words.changes[1:][np.diff(labels) != 0].sum()
+    return _Division(_WEIGHT * np.linalg.norm(voices, axis=1).sum() - changes, labels, voices)
+
+
+def _merged(division: _Division, words: Speech, count: int | None) -> Floats | None:
+    """With the two joined whose joining costs least, or None if none should be."""
+    voices = division.voices.copy()
+    may_join = ~np.eye(len(voices), dtype=bool)
+    if count is None and len(voices) <= MOST_SPEAKERS:
+        lengths = np.bincount(division.labels, words.lengths)
+        # Little speech gives a noisy voice, which seems less like any other than it is.
+        directions = unit(voices) / np.sqrt(lengths / (lengths + _WOBBLE))[:, None]
+        is_slight = np.minimum(lengths[:, None], lengths) < _LEAST_SPEECH
+        may_join &= is_slight | (directions @ directions.T >= _SAME_VOICE)
+    if len(voices) <= (count or 1) or not may_join.any():
         return None
-    if lengths.min() < min(_LEAST_SPEECH, lengths.sum() / (4 * len(voices))):
-        return np.delete(voices, lengths.argmin(), axis=0)
-    # Little speech gives a noisy voice, which seems less like any other than it is.
-    sureness = np.sqrt(lengths / (lengths + _WOBBLE))
-    directions = unit(voices) / sureness[:, None]
-    likeness = directions @ directions.T - 9 * np.eye(len(voices))
-    if count is None and likeness.max() < SAME_VOICE:
-        return None
-    kept, gone = np.unravel_index(likeness.argmax(), likeness.shape)
-    voices = voices.copy()
+    sizes = np.linalg.norm(voices, axis=1)
+    losses = sizes[:, None] + sizes - np.linalg.norm(voices[:, None] + voices, axis=2)
+    kept, gone = np.unravel_index(np.where(may_join, losses, np.inf).argmin(), losses.shape)
     voices[kept] += voices[gone]
     return np.delete(voices, gone, axis=0)
 

@@ -11,7 +11,7 @@ from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.new_words import LONGEST_NEW_WORD
 
 # "changed" is the machine's, like "heard", but altered since the operator could first see it.
-State = Literal["heard", "changed", "picked", "typed"]
+State = Literal["heard", "changed", "picked", "typed", "scripted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Cell:
 
     @property
     def is_fixed(self) -> bool:
-        return self.state in ("picked", "typed")
+        return self.state in ("picked", "typed", "scripted")
 
 
 Cells = tuple[Cell, ...]

@@ -117,6 +117,15 @@ class Intake:
             self._turns.remember(draft, heard.evidence.prints.sum(axis=0, dtype=np.float32))
         return draft
 
+    def adopt(self, recording: int, heard: Iterable[Heard], drafts: Iterable[Draft]) -> None:
+        """Drafts that were made elsewhere, from this sound."""
+        for each in heard:
+            self._evidence.put(recording, each.speaker, each.start, [each])
+        with self._database.writing():
+            for draft in drafts:
+                self._store.save(replace(draft, recording=recording, is_delivered=True))
+            self._recordings.change(recording, is_complete=True)
+
     def finish(self, recording: int) -> None:
         options = self._recordings.get(recording).options
         speakers: Any = options.get("speakers", "off") if options["channels"] == "mix" else "off"

@@ -76,7 +76,7 @@ def spaced(cells: Sequence[Cell], *, keeps_typed: bool = False) -> Cells:
             continue
         if cell.written and last is not None and not result[last].mark:
             before = next((each.written for each in result[last::-1] if each.written), "")
-            is_kept = keeps_typed and result[last].state == "typed"
+            is_kept = keeps_typed and result[last].state in ("typed", "scripted")
             if not is_kept and join_text([before, cell.written]) != before + cell.written:
                 result[last] = replace(result[last], mark=" ")
         last = index

@@ -162,6 +162,16 @@ class Workspace:
             )
             raise AudioError(str(error).replace(str(recording.audio), str(path))) from error
 
+    def add_timed(
+        self, path: PathLike, heard: Iterable[Heard], drafts: Iterable[Draft]
+    ) -> Recording:
+        """Copy a recording in, with the drafts of a script that has been aligned to it."""
+        recording = self.recordings.insert(
+            Path(path).name, blocks_of(Path(path)), {"channels": "mix"}
+        )
+        self.intake.adopt(recording.id, heard, drafts)
+        return self.recordings.get(recording.id)
+
     def resume(self, recording: int) -> Recording:
         """Recognise the rest of a recording whose adding was cut short."""
         found = self.recordings.get(recording)

@@ -43,7 +43,7 @@ export class Typing {
 
   close() {
     [this.box, this.input.value] = [null, ""];
-    this.input.placeholder = t("直接打字即可覆盖", "Type to overwrite");
+    this.input.placeholder = t("打字即覆盖", "Type to overwrite");
     delete this.input.dataset.box;
   }
 

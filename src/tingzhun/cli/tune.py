@@ -1,0 +1,35 @@
+"""`tingzhun tune`"""
+
+import json
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from tingzhun.cli.console import report
+from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.core.errors import AudioError
+from tingzhun.evaluation.hearing import hear
+from tingzhun.evaluation.tuning import tune
+from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.output_folder import check_new, write_whole
+
+
+def run(arguments: Namespace) -> int:
+    entries = read_manifest(arguments.manifest)
+    check_new(arguments.output, overwrite=arguments.overwrite)
+    recognizer, hearings = load_recognizer(arguments), []
+    guidance = load_guidance(arguments, lambda: recognizer)
+    for entry in tqdm(entries, "Listening", leave=False, disable=None):
+        try:
+            hearings.append(hear(recognizer, entry))
+        except AudioError as error:
+            report(f"Left out: {error}")
+    result = tune(recognizer, hearings, guidance)
+    write_whole(arguments.output, f"{json.dumps(result.weights, indent=2)}\n".encode())
+    outcome = "the new" if result.errors_after <= result.errors_before else "the old"
+    report(
+        f"Errors in the {result.characters:,} characters that were held back went from "
+        f"{result.errors_before} to {result.errors_after}, so {arguments.output} has {outcome} "
+        "weights. Use it with --weights"
+    )
+    return 0

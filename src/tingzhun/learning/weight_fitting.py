@@ -1,0 +1,133 @@
+"""Fitting the search's weights to speech whose text is known.
+
+Each stage of the search is a conditional random field over its lattices. Fitting moves probability
+onto the paths with the fewest errors, so it works even where the reference is not in the lattice.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from tqdm import tqdm
+
+from tingzhun.core.weights import Weights
+from tingzhun.domain.guidance import Guidance
+from tingzhun.learning.lessons import ERROR_COST, Lesson
+from tingzhun.search.forward_backward import forward_backward
+from tingzhun.search.scored import ScoredLattice
+from tingzhun.search.searcher import Search, Searcher
+
+RIDGE = 0.3
+NOT_FITTED = {
+    "overruled",
+    "term_match",
+    "term_contradicted",
+    "name_in_dictionary",
+    "term_is_single",
+    "term_over_latin",
+    "respelled",
+    "true_claim",
+    "false_claim",
+    "broken_pin",
+}
+TERM_WEIGHTS = {
+    name
+    for name in asdict(Weights())
+    if name.startswith(("term", "name", "kind", "phrase", "rival", "asked", "neighbour"))
+} - NOT_FITTED
+
+
+def fit(
+    scored: Sequence[ScoredLattice],
+    samples: Sequence[Lesson],
+    start: Weights,
+    fixed: Collection[str] = (),
+    ridge: float = RIDGE,
+    *,
+    stays_near: bool = False,
+) -> Weights:
+    """The lattices are joined end to end, so that one forward-backward pass serves them all.
+
+    Scores that are `fixed` count with the weights that they start with. The ridge pulls
+    towards 0 or, with `stays_near`, towards the `start`.
+    """
+    lattices = [each.lattice for each in scored]
+    offsets = np.cumsum([0, *(len(each.times) - 1 for each in lattices)], dtype=np.int32)
+    sources = np.concatenate([each.sources + n for each, n in zip(lattices, offsets, strict=False)])
+    targets = np.concatenate([each.targets + n for each, n in zip(lattices, offsets, strict=False)])
+    errors = np.concatenate(list(map(Lesson.arc_errors, samples, lattices)))
+    names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
+    names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
+    base = np.concatenate(
+        [
+            sum((getattr(start, n) * s.scores.get(n, 0) for n in fixed), 0.0 * s.lattice.sources)
+            for s in scored
+        ]
+    )
+    table = np.array(
+        [
+            np.concatenate([s.scores.get(n, np.zeros(len(s.lattice.sources))) for s in scored])
+            for n in names
+        ],
+        np.float64,
+    )
+
+    origin = np.array([getattr(start, name) for name in names], np.float64)
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        scores = base + weights @ table
+        believed, total = forward_backward(sources, targets, scores, offsets[-1] + 1)
+        wanted, good = forward_backward(
+            sources, targets, scores - ERROR_COST * errors, offsets[-1] + 1
+        )
+        away = weights - origin * stays_near
+        return float(total - good + ridge * away @ away / 2), table @ (
+            believed - wanted
+        ) + ridge * away
+
+    # The scores are strongly correlated, so search in coordinates where the curvature is even.
+    gradient = loss(origin)[1]
+    hessian = (
+        np.array([loss(origin + step)[1] - gradient for step in 1e-4 * np.eye(len(names))]) / 1e-4
+    )
+    curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+    basis = axes / np.sqrt(np.abs(curvatures).clip(min=3))
+
+    def even_loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        value, slope = loss(origin + basis @ point)
+        return value, slope @ basis
+
+    best = minimize(
+        even_loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
+    )
+    fitted = (origin + basis @ best.x).round(3).tolist()
+    return replace(start, **dict(zip(names, fitted, strict=True)))
+
+
+def fit_stages(
+    searcher: Searcher,
+    lessons: Sequence[Lesson],
+    start: Sequence[Weights],
+    ridge: float = RIDGE,
+    *,
+    stays_near: bool = False,
+) -> list[Weights]:
+    searches = [Search(searcher, lesson.evidence, 0, Guidance()) for lesson in lessons]
+    pruned = [each.scored.weighed(start[0]).pruned(1e-9) for each in searches]
+    stages = [fit(pruned, lessons, start[0], ridge=ridge, stays_near=stays_near)]
+    for step, own in zip(
+        (Search.ask_about_words, Search.ask_about_characters), start[1:], strict=True
+    ):
+        for search in tqdm(searches, "Fitting", leave=False, disable=None):
+            step(search, stages[-1])
+        scored = [each.scored for each in searches]
+        stages.append(fit(scored, lessons, own, ridge=ridge, stays_near=stays_near))
+    return stages
+
+
+def fitted_part(weights: Weights) -> dict[str, float]:
+    """What `fit_stages` has a say in, as it is saved."""
+    own = asdict(weights).items()
+    return {name: value for name, value in own if value and name not in NOT_FITTED | TERM_WEIGHTS}

@@ -1,0 +1,1 @@
+"""Existing transcripts: timing one against its recording, and finding where they disagree."""

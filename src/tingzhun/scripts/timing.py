@@ -1,0 +1,153 @@
+"""A script's sentences as drafts, each on its own stretch of the recording."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.evidence import Heard, Proposed
+from tingzhun.core.units import FRAME_SECONDS, Seconds
+from tingzhun.formats.scripts import Sentence
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.script import to_script
+from tingzhun.language.spoken_form import number_readings
+from tingzhun.language.tokens import split_marked
+from tingzhun.scripts.pairing import pair_up
+from tingzhun.search.anchors import place_proposal
+from tingzhun.search.searcher import Searcher
+from tingzhun.workspace.drafts import Cell, Cells, Draft
+from tingzhun.workspace.retyping import Said, retyped
+from tingzhun.workspace.revising import leading
+
+_LEAST_PAIRED = 0.4  # of a sentence's syllables, for it to count as spoken
+_LEAST_IN_COMMON = 0.2  # of the shorter side
+_MARGIN: Seconds = 0.2
+_SLACK = 1  # syllables beyond a sentence's paired ones in which its edges are looked for
+
+
+@dataclass(frozen=True)
+class Timed:
+    sentence: Sentence
+    draft: Draft | None  # None if it was not spoken
+    heard: Cells = ()  # what was recognised in its place
+
+
+def time_sentences(
+    sentences: Sequence[Sentence], heard: Sequence[Heard], cells: Cells, searcher: Searcher
+) -> list[Timed]:
+    """`cells` are those of all that was `heard`, without the empty ones."""
+    if not cells:
+        raise FormatError("no speech was found in the recording")
+    lexicon = searcher.lexicon
+    script = [[sound_of(each, lexicon) for each in _syllables(own.text)] for own in sentences]
+    sounds = [sound for own in script for sound in own]
+    pairs = pair_up(sounds, [sound_of(cell.column.best, lexicon) for cell in cells])
+    placer, timed, reached = _Placer(heard, cells, searcher), [], 0.0
+    for sentence, (first, stop) in zip(
+        sentences, pairwise([0, *accumulate(map(len, script))]), strict=True
+    ):
+        own = [place for place in range(first, stop) if place in pairs]
+        own = _together(own, pairs)
+        found = Timed(sentence, None)
+        if own and len(own) >= _LEAST_PAIRED * (stop - first):
+            reach = pairs[own[0]] - (own[0] - first), pairs[own[-1]] + (stop - 1 - own[-1])
+            following = next((pairs[p] for p in range(stop, stop + 9) if p in pairs), len(cells))
+            found = placer.place(
+                sentence, reach[0] - _SLACK, min(reach[1] + _SLACK, following - 1), reached
+            )
+            reached = found.draft.end if found.draft else reached
+        timed.append(found)
+    spoken = sum(len(own) for own, each in zip(script, timed, strict=True) if each.draft)
+    if not spoken or spoken < _LEAST_IN_COMMON * min(len(sounds), len(cells)):
+        raise FormatError("almost none of the script is said in the recording; is it another's?")
+    return list(_with_margins(timed, heard))
+
+
+def sound_of(token: str, lexicon: Lexicon) -> Hashable:
+    readings = lexicon.readings_of(token)
+    return int(lexicon.sounds[readings[0]]) if readings else token.lower()
+
+
+def _tokens(text: str) -> list[str]:
+    return [token for token, _ in split_marked(to_script(text, "simplified"))]
+
+
+def _syllables(text: str) -> Iterator[str]:
+    for token in _tokens(text):
+        yield from [token] if token[0].isalpha() else number_readings(token)[0]
+
+
+def _together(places: list[int], pairs: dict[int, int]) -> list[int]:
+    """A few syllables that were paired far from the rest of their sentence matched by chance."""
+    runs: list[list[int]] = []
+    for place in places:
+        if not runs or pairs[place] - pairs[runs[-1][-1]] > place - runs[-1][-1] + 8:
+            runs.append([])
+        runs[-1].append(place)
+    longest = max(map(len, runs), default=0)
+    return [place for run in runs if len(run) >= min(longest, 7) for place in run]
+
+
+class _Placer:
+    def __init__(self, heard: Sequence[Heard], cells: Cells, searcher: Searcher) -> None:
+        self._cells, self._searcher = cells, searcher
+        self._moments = [cell.column.moment for cell in cells]
+        self._hidden = np.concatenate([each.evidence.hidden for each in heard])
+        own = (each.start + FRAME_SECONDS * np.arange(len(each.evidence.hidden)) for each in heard)
+        self._times = np.concatenate(list(own))
+
+    def place(self, sentence: Sentence, first: int, last: int, earliest: Seconds) -> Timed:
+        """Somewhere from one heard cell to another."""
+        cells, times = self._cells, self._times
+        start = max(cells[max(first, 0)].column.start - _MARGIN, earliest - 2 * FRAME_SECONDS)
+        end = cells[min(last, len(cells) - 1)].column.end + FRAME_SECONDS
+        frames = slice(*np.searchsorted(times, [start, end]))
+        if not len(hidden := self._hidden[frames]):
+            return Timed(sentence, None)
+        phones = self._searcher.phone_model.posteriors(hidden)
+
+        def align(tokens: Sequence[str]) -> list[Said]:
+            said: list[Said] = [[] for _ in tokens]
+            for anchor in place_proposal([*map(Proposed, tokens)], phones, self._searcher.lexicon):
+                said[anchor.token].append((anchor.text, float(times[frames][anchor.start])))
+            return said
+
+        starts = [time for own in align(_tokens(sentence.text)) for _, time in own]
+        if not starts:
+            return Timed(sentence, None)
+        start = max(starts[0] - FRAME_SECONDS, earliest)
+        own = cells[
+            bisect_left(self._moments, start) : bisect_left(self._moments, starts[-1] + 0.15)
+        ]
+        start = max(min([start, *(cell.column.start for cell in own)]), earliest)
+        end = max([starts[-1] + 0.15, start + FRAME_SECONDS, *(cell.column.end for cell in own)])
+        draft = Draft(0, 0, start, end, own, (), guess=sentence.speaker)
+        written = tuple(map(_scripted, retyped(draft, sentence.text, align)))
+        spoken = [cell.column for cell in written if cell.column.best]
+        return Timed(
+            sentence, replace(draft, end=max(spoken[-1].end, start + 0.001), cells=written), own
+        )
+
+
+def _scripted(cell: Cell) -> Cell:
+    return replace(cell, column=leading(cell.column, cell.column.best), state="scripted", was=None)
+
+
+def _with_margins(timed: list[Timed], heard: Sequence[Heard]) -> Iterator[Timed]:
+    """Each takes some of the pause around it, and names the stretches that it was heard in."""
+    drafts = [each.draft for each in timed if each.draft]
+    middles = iter(pairwise([0, *((a.end + b.start) / 2 for a, b in pairwise(drafts)), np.inf]))
+    sources = [(round(each.start, 3), round(each.end, 3)) for each in heard]
+    for each in timed:
+        if draft := each.draft:
+            earliest, latest = next(middles)
+            start, end = max(draft.start - _MARGIN, earliest), min(draft.end + _MARGIN, latest)
+            near = sources[
+                max(bisect_left(sources, (start,)) - 1, 0) : bisect_left(sources, (end,))
+            ]
+            own = tuple(source for source in near if source[1] > start)
+            each = replace(each, draft=replace(draft, start=start, end=end, sources=own))
+        yield each
