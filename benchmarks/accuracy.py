@@ -1,89 +1,83 @@
 """Error rates and candidate quality on whole manifests."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
+from doubts import describe_doubts
 from peer import Peer
 from rapidfuzz.distance import Levenshtein
-from tables import judged, print_table
+from tables import interval, judged, print_table
 from tqdm import tqdm
 
-from tingzhun import Recognizer
-from tingzhun.core.metrics import count
+from tingzhun import Recognizer, Transcript
+from tingzhun.core.metrics import Counts, count
 from tingzhun.evaluation.normalising import normalise
-from tingzhun.evaluation.scoring import Scored, score_entry, summarise
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.evaluation.scoring import score
+from tingzhun.formats.manifest import Entry, read_manifest
 
-MOST_CER_RATIO = 0.70
-LEAST_COVERAGE = 0.95
-MOST_COLUMNS = 1.15
+HALVED_SETS = ("aishell-test", "cv-test")
+MOST_CER_RATIO, MOST_OTHER_RATIO = 0.50, 0.70
+LEAST_COVERAGE, MOST_RANK = 0.975, 1.2
+
+
+@dataclass(frozen=True)
+class Result:
+    entry: Entry
+    transcript: Transcript
+    counts: Counts
 
 
 def compare_accuracy(manifests: Sequence[Path], cache: Path, threads: int) -> None:
-    peer = Peer(cache, threads)
-    for mode in ("accurate", "fast"):
-        recognizer = Recognizer(mode=mode, threads=threads)
-        sets = {
-            path.stem: [
-                score_entry(recognizer, e)
-                for e in tqdm(read_manifest(path), path.stem, disable=None)
-            ]
-            for path in manifests
-        }
-        sets["pooled"] = [each for results in sets.values() for each in results]
-        has_targets = mode == "accurate"
-        print(f"Mode: {mode}\n")
-        print_table(
-            (
-                "Set",
-                "faster-whisper CER",
-                "Tingzhun CER",
-                "Ratio",
-                "95% interval",
-                "Characters fixed",
-                "Broken",
-            ),
-            [(name, *_beside_peer(results, peer, has_targets)) for name, results in sets.items()],
-        )
-        print_table(
-            (
-                "Set",
-                "Sentences right",
-                "1-best",
-                "10-best",
-                "Average rank",
-                "Redundancy",
-                "Columns a character",
-            ),
-            [(name, *_candidates(results, has_targets)) for name, results in sets.items()],
-        )
+    peer, recognizer = Peer(cache, threads), Recognizer(threads=threads)
+    modes: dict[str, dict[str, list[Result]]] = {"Accurate": {}, "Fast": {}}
+    for path in manifests:
+        name = path.parent.name if path.stem == "manifest" else path.stem
+        for entry in tqdm(read_manifest(path), name, disable=None):
+            heard = list(recognizer.listen(entry.path))
+            unproposed = [replace(h, evidence=replace(h.evidence, proposal=None)) for h in heard]
+            for sets, own in zip(modes.values(), (heard, unproposed), strict=True):
+                found = Transcript(tuple(recognizer.search_all(own)))
+                sets.setdefault(name, []).append(Result(entry, found, score(entry.text, found)))
+    rows = [
+        (mode, name, results)
+        for mode, sets in modes.items()
+        for name, results in (*sets.items(), ("pooled", [r for own in sets.values() for r in own]))
+    ]
+    for header, describe in (
+        ("faster-whisper CER|Tingzhun CER|Ratio|95% interval|Characters fixed|Broken", _beside),
+        (
+            "Sentences right|10-best|95% interval|Average rank|Redundancy|Columns a character",
+            _ranks,
+        ),
+        ("Errors caught|95% interval|NCE|The page's marks: right|Errors that they catch", _doubts),
+    ):
+        cells = [
+            (mode, name, *describe(own, name if mode == "Accurate" else "", peer))
+            for mode, name, own in rows
+        ]
+        print_table(("Mode", "Set", *header.split("|")), cells)
 
 
-def _beside_peer(results: Sequence[Scored], peer: Peer, has_targets: bool) -> list[str]:
-    ours, theirs, fixed, broken = [], [], 0, 0
+def _beside(results: Sequence[Result], target: str, peer: Peer) -> list[str]:
+    ours, theirs, fixed, broken = [each.counts.errors for each in results], [], 0, 0
     for each in results:
         reference = normalise(each.entry.text)
         peer_text = normalise(peer.cached_transcript(each.entry.path))
-        ours.append(each.counts.errors)
         theirs.append(count(reference, peer_text).errors)
-        we_missed, peer_missed = (
-            _missed(reference, normalise(each.text)),
-            _missed(reference, peer_text),
-        )
-        fixed += len(peer_missed - we_missed)
-        broken += len(we_missed - peer_missed)
-    characters = sum(each.counts.characters for each in results)
-    draws = np.random.default_rng(0).integers(
-        len(ours), size=(5000, len(ours))
-    )  # a paired bootstrap
-    ratios = np.array(ours)[draws].sum(axis=1) / np.array(theirs)[draws].sum(axis=1).clip(min=1)
-    ratio = sum(ours) / max(sum(theirs), 1)
+        we_missed = _missed(reference, normalise(each.transcript.text))
+        fixed += len(_missed(reference, peer_text) - we_missed)
+        broken += len(we_missed - _missed(reference, peer_text))
+    characters, ratio = (
+        sum(each.counts.characters for each in results),
+        sum(ours) / max(sum(theirs), 1),
+    )
+    most = MOST_CER_RATIO if target in HALVED_SETS else MOST_OTHER_RATIO
     return [
         f"{sum(theirs) / characters:.2%}",
         f"{sum(ours) / characters:.2%}",
-        judged(f"{ratio:.2f}", ratio <= MOST_CER_RATIO or not has_targets),
-        "{:.2f} to {:.2f}".format(*np.percentile(ratios, [2.5, 97.5])),
+        judged(f"{ratio:.2f}", ratio <= most or not target),
+        "{:.2f} to {:.2f}".format(*interval(ours, theirs)),
         str(fixed),
         str(broken),
     ]
@@ -93,14 +87,22 @@ def _missed(reference: str, text: str) -> set[int]:
     return {edit.src_pos for edit in Levenshtein.editops(reference, text) if edit.tag != "insert"}
 
 
-def _candidates(results: Sequence[Scored], has_targets: bool) -> list[str]:
-    measures = summarise(results)
-    coverage, columns = measures["ten_best_coverage"], measures["columns_per_character"]
+def _ranks(results: Sequence[Result], target: str, _: Peer) -> list[str]:
+    counts = [each.counts for each in results]
+    measures, is_free = sum(counts, Counts()).measures(), target not in HALVED_SETS
+    coverage, rank = measures["ten_best_coverage"], measures["average_rank"]
     return [
         f"{measures['sentence_accuracy']:.1%}",
-        f"{measures['one_best_accuracy']:.1%}",
-        judged(f"{coverage:.1%}", coverage >= LEAST_COVERAGE or not has_targets),
-        f"{measures['average_rank']:.2f}",
+        judged(f"{coverage:.1%}", is_free or coverage >= LEAST_COVERAGE),
+        "{:.1%} to {:.1%}".format(
+            *interval([c.covered for c in counts], [c.characters for c in counts])
+        ),
+        judged(f"{rank:.2f}", is_free or rank < MOST_RANK),
         f"{measures['redundancy']:.1%}",
-        judged(f"{columns:.3f}", columns <= MOST_COLUMNS),
+        f"{measures['columns_per_character']:.3f}",
     ]
+
+
+def _doubts(results: Sequence[Result], target: str, _: Peer) -> list[str]:
+    columns = ([c for u in each.transcript.utterances for c in u.columns] for each in results)
+    return describe_doubts([each.entry.text for each in results], list(columns), bool(target))

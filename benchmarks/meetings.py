@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from tables import judged, print_table
+from tables import interval, judged, print_table
 
 from tingzhun import Recognizer, Utterance
 from tingzhun.audio.decoding import decode
@@ -116,14 +116,12 @@ def main() -> None:
     rows = []
     for name, own in counts.items():
         right, total, exact = np.array(own).T
-        draws = np.random.default_rng(0).integers(len(own), size=(2000, len(own)))
-        interval = np.percentile(right[draws].sum(axis=1) / total[draws].sum(axis=1), [2.5, 97.5])
         share = right.sum() / total.sum()
         rows.append(
             [
                 name,
                 judged(f"{share:.1%}", share >= LEAST_RIGHT[name]),
-                "{:.1%} to {:.1%}".format(*interval),
+                "{:.1%} to {:.1%}".format(*interval(right, total)),
                 f"{exact.sum()} of {len(own)}",
             ]
         )

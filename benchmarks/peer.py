@@ -36,11 +36,16 @@ class Peer:
             str(convert(self._cache)), device="cpu", compute_type="int8", cpu_threads=self._threads
         )
 
-    def transcribe(self, path: Path, *, long: bool = False, hotwords: str = "") -> str:
-        segments, _ = self.model.transcribe(
+    def transcribe(
+        self, path: Path, *, long: bool = False, is_batched: bool = False, hotwords: str = ""
+    ) -> str:
+        """Batched, it is also greedy, which is its fastest."""
+        model = faster_whisper.BatchedInferencePipeline(self.model) if is_batched else self.model
+        segments, _ = model.transcribe(
             decode_whole(path).mean(axis=1),  # its own decoder fails with PyAV 19
             language="zh",
             initial_prompt=SIMPLIFIED_PROMPT,
+            beam_size=1 if is_batched else 5,
             vad_filter=long,
             hotwords=hotwords or None,
         )

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from peer import convert
-from tables import judged, print_table
+from tables import interval, judged, print_table
 
 from tingzhun.audio.decoding import decode, stated_length
 from tingzhun.core.metrics import count
@@ -24,16 +24,23 @@ from tingzhun.evaluation.normalising import normalise
 from tingzhun.formats.manifest import Entry, read_manifest
 
 PEER = "faster-whisper"
+BATCHED = "faster-whisper, batched and greedy"
 SYSTEMS = (PEER, "accurate", "fast")
 SECONDS = 300
-LEAST_SPEEDUP = {("accurate", False): 4.0, ("accurate", True): 1.6, ("fast", True): 2.5}
+# By system and whether the file is long: beside which, and how many times faster.
+TARGETS = {
+    ("accurate", False): (PEER, 6),
+    ("accurate", True): (PEER, 2.5),
+    ("fast", True): (BATCHED, 2),
+}
+MOST_START_UP, MOST_HELP = 2.5, 0.3  # seconds
 MOST_BYTES = 1.5e9
 
 
 @dataclass(frozen=True)
 class Run:
     text: str
-    seconds: float  # recognising, with the models loaded
+    seconds: list[float]  # recognising each file, with the models loaded
     process_seconds: float
     peak_bytes: int
 
@@ -43,35 +50,58 @@ def compare_speed(manifests: Sequence[Path], cache: Path, threads: int) -> None:
     entries = _fixed_sample([entry for path in manifests for entry in read_manifest(path)])
     reference = normalise("".join(entry.text for entry in entries))
     clip = min(entries, key=lambda entry: abs(stated_length(entry.path) - 5)).path
-    start_up = {
-        system: min(_run(system, [clip], False, cache, threads).process_seconds for _ in range(3))
-        for system in SYSTEMS
-    }
-    print_table(
-        ("System", "Whole process, 5 s clip"), [(s, f"{t:.1f} s") for s, t in start_up.items()]
-    )
+    _compare_start_up(clip, cache, threads)
     with tempfile.TemporaryDirectory() as folder:
         joined = Path(folder) / "long.wav"
         length = _join(entries, joined)
         for long, paths in ((False, [entry.path for entry in entries]), (True, [joined])):
-            runs = {system: _run(system, paths, long, cache, threads) for system in SYSTEMS}
+            systems = (PEER, BATCHED, *SYSTEMS[1:]) if long else SYSTEMS
+            runs = {system: _run(system, paths, long, cache, threads) for system in systems}
             rows = []
             for system, run in runs.items():
-                speedup = runs[PEER].seconds / run.seconds
+                rival, least = TARGETS.get((system, long), (PEER, 0))
+                speedup = sum(runs[rival].seconds) / sum(run.seconds)
+                spread = (
+                    ""
+                    if long
+                    else " ({:.1f} to {:.1f})".format(*interval(runs[rival].seconds, run.seconds))
+                )
                 rows.append(
                     [
                         system,
                         f"{count(reference, normalise(run.text)).measures()['cer']:.1%}",
-                        f"{run.seconds / length:.3f}",
-                        judged(f"{speedup:.1f}×", speedup >= LEAST_SPEEDUP.get((system, long), 0)),
+                        f"{sum(run.seconds) / length:.3f}",
+                        judged(f"{speedup:.1f}× {rival}{spread}", speedup >= least),
                         judged(
                             f"{run.peak_bytes / 1e9:.2f} GB",
-                            system == PEER or run.peak_bytes < MOST_BYTES,
+                            PEER in system or run.peak_bytes < MOST_BYTES,
                         ),
                     ]
                 )
             title = f"One file of {length:.0f} s" if long else f"{len(paths)} single utterances"
             print_table((title, "CER", "RTF", "Speed", "Peak memory"), rows)
+
+
+def _compare_start_up(clip: Path, cache: Path, threads: int) -> None:
+    def command(*arguments: object) -> float:
+        started = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "tingzhun", *map(str, arguments)],
+            capture_output=True,
+            check=True,
+        )
+        return time.perf_counter() - started
+
+    peer = min(_run(PEER, [clip], False, cache, threads).process_seconds for _ in range(3))
+    rows = [[PEER, f"{peer:.2f}"]]
+    for name, arguments, most in (
+        ("transcribe", ["transcribe", clip], min(MOST_START_UP, peer)),
+        ("transcribe --mode fast", ["transcribe", clip, "--mode", "fast"], MOST_START_UP),
+        ("--help", ["--help"], MOST_HELP),
+    ):
+        seconds = min(command(*arguments) for _ in range(3))
+        rows.append([f"`tingzhun {name}`", judged(f"{seconds:.2f}", seconds < most)])
+    print_table(("Whole process on a 5 s clip, best of three", "Seconds"), rows)
 
 
 def _fixed_sample(entries: list[Entry]) -> list[Entry]:

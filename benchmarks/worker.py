@@ -4,17 +4,18 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 
 def load(system: str, cache: Path, threads: int, long: bool) -> Callable[[Path], str]:
-    if system == "faster-whisper":
+    if system.startswith("faster-whisper"):
         sys.modules["torch"] = sys.modules["transformers"] = None  # only its converter needs them
         from peer import Peer
 
         peer = Peer(cache, threads)
         _ = peer.model
-        return lambda path: peer.transcribe(path, long=long)
+        return lambda path: peer.transcribe(path, long=long, is_batched="batched" in system)
 
     from tingzhun import Recognizer
 
@@ -25,9 +26,11 @@ def load(system: str, cache: Path, threads: int, long: bool) -> Callable[[Path],
 def main() -> None:
     job = json.load(sys.stdin)
     transcribe = load(job["system"], Path(job["cache"]), job["threads"], job["long"])
-    started = time.perf_counter()
-    texts = [transcribe(Path(path)) for path in job["paths"]]
-    print(json.dumps({"texts": texts, "seconds": time.perf_counter() - started}))
+    texts, times = [], [time.perf_counter()]
+    for path in job["paths"]:
+        texts.append(transcribe(Path(path)))
+        times.append(time.perf_counter())
+    print(json.dumps({"texts": texts, "seconds": [b - a for a, b in pairwise(times)]}))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """Sound that trips recognisers up."""
 
+import av
 import numpy as np
 import pytest
 from sounds import RATE, TEXTS, bare, joined, path_of, save, save_video, silence, speech, tune
 
-from tingzhun import DamagedAudioWarning
+from tingzhun import AudioError, DamagedAudioWarning
 from tingzhun.core.metrics import count
 from tingzhun.evaluation.normalising import normalise
 
@@ -80,6 +81,24 @@ def test_a_download_that_was_cut_off_is_reported(recognizer, tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     with pytest.warns(DamagedAudioWarning, match="the sound ends at"):
         assert recognizer.transcribe(path).text == TEXTS["profit"]
+
+
+def test_a_wav_file_that_was_cut_off_is_reported(recognizer, tmp_path):
+    path = save(tmp_path / "cut.wav", joined("profit", 3.0))
+    path.write_bytes(path.read_bytes()[:-50_000])
+    with pytest.warns(DamagedAudioWarning, match="cut short"):
+        assert recognizer.transcribe(path).text == TEXTS["profit"]
+
+
+def test_a_recording_past_the_limit_is_refused_at_once(recognizer, tmp_path):
+    with av.open(str(tmp_path / "day.mkv"), "w") as container:
+        stream = container.add_stream("pcm_s16le", RATE, layout="mono")
+        for hours in (0, 25):
+            frame = av.AudioFrame.from_ndarray(np.zeros((1, RATE), np.int16), "s16", "mono")
+            frame.sample_rate, frame.pts = RATE, hours * 3600 * RATE
+            container.mux(stream.encode(frame))
+    with pytest.raises(AudioError, match="limit of 24 hours"):
+        recognizer.transcribe(tmp_path / "day.mkv")
 
 
 def test_corrupt_packets_are_skipped_with_a_warning(recognizer, tmp_path):

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from tingzhun.acoustic.beam import Beam
+from tingzhun.acoustic.decoder import Node
 from tingzhun.acoustic.pieces import SPELLED, read_piece, read_text
 from tingzhun.acoustic.posteriors import Posteriors
 from tingzhun.acoustic.vocabulary import Vocabulary
@@ -53,11 +54,21 @@ class Alternatives:
                     masses[place][character] += mass
                 if rest in self._blocks and (node, token) not in explored:
                     masses[len(tokens) + len(characters)][rest] += mass
-        members = self._block_members(phones)
+        members, spellings = self._block_members(phones), self._spellings(beam.best)
         return tuple(
-            Proposed(token, _probabilities(token, masses[place], members), mark)
+            Proposed(token, _probabilities(token, masses[place], members), mark, spellings.get(place, 1))
             for place, (token, mark) in enumerate(best)
         )
+
+    def _spellings(self, node: Node) -> dict[int, float]:
+        """By place, for the Latin words of the text that ends there."""
+        spellings: dict[int, float] = {}
+        while node.text and node.parent:
+            if self._vocabulary.has_letter(node.token):
+                place = len(read_text(node.text)[0]) - 1
+                spellings[place] = spellings.get(place, 1) * math.exp(node.score - node.parent.score)
+            node = node.parent
+        return spellings
 
     def _block_members(self, phones: Posteriors) -> _Members:
         """Share an open block among its characters, by how common and how audible they are."""

@@ -55,6 +55,8 @@ def decode(
         # Some demuxers give up on a damaged file without an error.
         if clock and clock < (stated := _sure_length(container, stream)) - 1:
             faults.append(f"the sound ends at {clock:.1f} s of {stated:.1f} s")
+        elif isinstance(source, Path) and _is_cut_wave(source):
+            faults.append(f"the file is cut short at {clock:.1f} s")
     if not clock:
         raise AudioError(f"{path}: no sound could be decoded ({(faults or ['it is empty'])[0]})")
     if faults:
@@ -148,6 +150,16 @@ def _sure_length(container: av.container.InputContainer, stream: av.AudioStream)
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+
+
+def _is_cut_wave(path: Path) -> bool:
+    """FFmpeg takes such a file's length from what is left. A stream's header states none."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(12)
+    stated = int.from_bytes(head[4:8], "little")
+    return head[8:] == b"WAVE" and path.stat().st_size + 1000 < stated < 0x7FFF0000
 
 
 def _silence(length: Seconds, channels: int) -> Iterator[Samples]:

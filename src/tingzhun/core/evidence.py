@@ -17,6 +17,7 @@ class Proposed:
     # What the proposer considered here, `text` included. Empty where it gives no probabilities.
     probabilities: Mapping[str, float] = field(default_factory=dict)
     mark: str = ""  # the punctuation after it
+    spelling: float = 1  # of a Latin word: the probability of just these letters
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from tingzhun.language.tokens import TOKEN
 
 MOST_PENDING = 500  # how far a state may look ahead, which only left recursion exceeds
 _MOST_STATES = 100_000  # looked at between two words
+_MOST_USES = 30  # of each part, on average, at the starts of rules
 
 State = tuple[Expansion, ...]  # what is still to be said
 
@@ -37,8 +38,11 @@ class Grammar:
                 raise FormatError(
                     f"{part.origin}: <{part.text}> is neither a rule nor a kind of the pack's terms"
                 )
+        self._looked_at = 0
         for name in rules.bodies:
             self.steps((Expansion("rule", name),))  # finds left recursion before any speech does
+            if self._looked_at > 2 * _MOST_STATES + _MOST_USES * len(parts):
+                raise FormatError("the grammar's rules refer to each other too deeply")
 
     def _steps(self, state: State) -> list[Step]:
         steps = []
@@ -74,6 +78,7 @@ class Grammar:
             else:
                 options = reversed(list(zip(head.parts, head.scores, strict=True)))
                 waiting += [((part, *rest), score + own, tags) for part, own in options]
+        self._looked_at += len(seen)
         return steps
 
 

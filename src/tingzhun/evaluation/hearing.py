@@ -1,12 +1,13 @@
 """Listening to a recording once, for experiments that search it many times."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.evidence import Heard
-from tingzhun.core.units import SAMPLE_RATE, Seconds
+from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
 from tingzhun.formats.evidence_files import dump_heard, load_heard
 from tingzhun.formats.manifest import Entry
 from tingzhun.recognizer import Recognizer
@@ -20,9 +21,11 @@ class Hearing:
     duration: Seconds
 
 
-def hear(recognizer: Recognizer, entry: Entry) -> Hearing:
+def hear(
+    recognizer: Recognizer, entry: Entry, spoil: Callable[[Samples], Samples] | None = None
+) -> Hearing:
     """The evidence is kept in the cache folder, by the recording's content and the models."""
-    samples = decode_whole(entry.path)
+    samples = spoil(decode_whole(entry.path)) if spoil else decode_whole(entry.path)
     key = hashlib.sha256(recognizer.listener.fingerprint.encode() + samples.tobytes())
 
     def listen(folder: Path) -> None:

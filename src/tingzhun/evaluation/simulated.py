@@ -14,8 +14,18 @@ _KINDS = {"homophone": 0.7, "dropped": 0.15, "extra": 0.15}
 _EXTRAS = "的了是一在这个就有啊"
 
 
-def simulate(lesson: Lesson, rate: float, lexicon: Lexicon, random: Random) -> Evidence:
-    tokens = _spoiled([anchor.text for anchor in lesson.anchors], rate, lexicon, random)
+def simulate(
+    lesson: Lesson, rate: float, lexicon: Lexicon, random: Random, misspelt: str = ""
+) -> Evidence:
+    """One character of `misspelt` gets a homophone, whatever the rate."""
+    right = [anchor.text for anchor in lesson.anchors]
+    for start in range(len(right)) if misspelt else ():
+        place = start + random.randrange(len(misspelt))
+        if right[start : start + len(misspelt)] == [*misspelt] and lexicon.readings_of(
+            right[place]
+        ):
+            right[place] = _homophone(right[place], lexicon, random)
+    tokens = _spoiled(right, rate, lexicon, random)
     return replace(lesson.evidence, proposal=tuple(map(Proposed, tokens)), is_plain=True)
 
 

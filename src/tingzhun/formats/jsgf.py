@@ -119,8 +119,10 @@ def _expansion(node: Any, names: dict[str, str], path: Path, depth: int) -> Expa
     match node.data:
         case "choice":
             weights = [float((each.children[0] or "1").strip("/f ")) for each in children]
+            if math.inf in weights:
+                raise FormatError(f"{path}: a weight is too large")
             kept = [(part, w) for part, w in zip(parts, weights, strict=True) if w > 0]
-            scores = tuple(math.log(weight / max(weights)) for _, weight in kept)
+            scores = tuple(math.log(weight) - math.log(max(weights)) for _, weight in kept)
             return Expansion("choice", parts=tuple(part for part, _ in kept), scores=scores)
         case "optional":
             return Expansion("choice", parts=(*parts, NOTHING), scores=(0, 0))

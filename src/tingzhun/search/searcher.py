@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from tingzhun.acoustic.phone_model import PhoneModel
 from tingzhun.core.evidence import Evidence
-from tingzhun.core.transcript import Column
+from tingzhun.core.transcript import Candidate, Column
 from tingzhun.core.units import Seconds
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
@@ -80,7 +80,7 @@ class Searcher:
             search.ask_about_words(first)
             search.ask_about_characters(second)
             for guidance, spotted in zip(own, spots, strict=True):
-                yield self._guided(search, guidance, spotted, last)
+                yield partial(_with_spellings, self._guided(search, guidance, spotted, last), evidence)
 
     def _guided(
         self, search: "Search", guidance: Guidance, spots: list[Spot], weights: Weights
@@ -103,6 +103,20 @@ class Searcher:
             return guided.finish(weights)
 
         return finish
+
+
+def _with_spellings(finish: Finish, evidence: Evidence, pins: Sequence[Column]) -> Found:
+    """A Latin word has no rival spellings in the lattice, which would make it seem certain."""
+    found = finish(pins)
+    spellings = {each.text: each.spelling for each in evidence.proposal or () if each.spelling < 1}
+    listed = {n for term in found.understanding.terms for n in range(*term.columns)}
+    columns = list(found.columns)
+    for place, column in enumerate(columns):
+        if column.best in spellings and place not in listed:
+            best, *others = column.candidates
+            sure = max([best.probability * spellings[best.text], *(c.probability for c in others)])
+            columns[place] = replace(column, candidates=(Candidate(best.text, sure), *others))
+    return replace(found, columns=tuple(columns))
 
 
 class Search:
