@@ -62,7 +62,9 @@ def main() -> None:
     parser.add_argument("manifests", nargs="+", type=Path)
     jieba.setLogLevel(logging.ERROR)
     recognizer, found = Recognizer(), []
-    for entry in tqdm([e for path in parser.parse_args().manifests for e in read_manifest(path)], disable=None):
+    for entry in tqdm(
+        [e for path in parser.parse_args().manifests for e in read_manifest(path)], disable=None
+    ):
         utterances = recognizer.search_all(hear(recognizer, entry).utterances)
         found += causes(entry.text, [column for each in utterances for column in each.columns])
     report(found)

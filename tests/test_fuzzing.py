@@ -42,7 +42,7 @@ SAMPLES = {
     ),
     "a.jsgf": (
         '#JSGF V1.0;\ngrammar a;\n<b> = /2/ 去 {go} | /1/ "到";\n'
-        'public <a> = [请] <b> (石林 | 洱海)+ 吗*;\n',
+        "public <a> = [请] <b> (石林 | 洱海)+ 吗*;\n",
         lambda path: Grammar(read_jsgf(path), set()).words,
     ),
     "a.slf": (

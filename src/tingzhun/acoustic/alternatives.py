@@ -56,7 +56,9 @@ class Alternatives:
                     masses[len(tokens) + len(characters)][rest] += mass
         members, spellings = self._block_members(phones), self._spellings(beam.best)
         return tuple(
-            Proposed(token, _probabilities(token, masses[place], members), mark, spellings.get(place, 1))
+            Proposed(
+                token, _probabilities(token, masses[place], members), mark, spellings.get(place, 1)
+            )
             for place, (token, mark) in enumerate(best)
         )
 
@@ -66,7 +68,9 @@ class Alternatives:
         while node.text and node.parent:
             if self._vocabulary.has_letter(node.token):
                 place = len(read_text(node.text)[0]) - 1
-                spellings[place] = spellings.get(place, 1) * math.exp(node.score - node.parent.score)
+                spellings[place] = spellings.get(place, 1) * math.exp(
+                    node.score - node.parent.score
+                )
             node = node.parent
         return spellings
 

@@ -16,7 +16,9 @@ def dump_heard(utterances: Sequence[Heard]) -> bytes:
             each.speaker,
             each.evidence.fingerprint,
             each.evidence.proposal
-            and [(p.text, dict(p.probabilities), p.mark, p.spelling) for p in each.evidence.proposal],
+            and [
+                (p.text, dict(p.probabilities), p.mark, p.spelling) for p in each.evidence.proposal
+            ],
             each.evidence.is_plain,
         )
         for each in utterances

@@ -16,7 +16,7 @@ from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 from tingzhun.jobs.destinations import Destination
 from tingzhun.jobs.partials import Partials
 from tingzhun.recognizer import Recognizer
-from tingzhun.runtime.priority import Urgency, is_outranked, working
+from tingzhun.runtime.priority import Urgency, in_turn, is_outranked, working
 from tingzhun.search.found import Found
 
 _LONGEST_BACKLOG: Seconds = 600  # of speech in memory; past it, `feed` waits after saving
@@ -184,7 +184,7 @@ class LiveStream:
             self._tell(event)
 
     def _recognise(self, segment: Segment) -> _Result:
-        with working(Urgency.LIVE):
+        with working(Urgency.LIVE), in_turn():
             moved = Segment(self._origin + segment.start, segment.samples)
             return [
                 (each, self._destination.search(each)) for each in self._destination.hear(moved)

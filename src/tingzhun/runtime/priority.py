@@ -23,6 +23,7 @@ class Urgency(IntEnum):
 _own: ContextVar[Urgency | None] = ContextVar("urgency", default=None)
 _under_way: Counter[Urgency] = Counter()
 _changed = threading.Condition()
+_turn = threading.Lock()
 
 
 @contextmanager
@@ -37,6 +38,17 @@ def working(urgency: Urgency, *, gives_way: bool = True) -> Iterator[None]:
         with _changed:
             _under_way[urgency] -= 1
             _changed.notify_all()
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """A graph takes every core, so equals that run at once only make each other late."""
+    has_turn = _turn.acquire(timeout=2 * _LONGEST_WAIT)  # the one before may wait for a server
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 def is_outranked(urgency: Urgency) -> bool:

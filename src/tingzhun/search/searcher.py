@@ -80,7 +80,9 @@ class Searcher:
             search.ask_about_words(first)
             search.ask_about_characters(second)
             for guidance, spotted in zip(own, spots, strict=True):
-                yield partial(_with_spellings, self._guided(search, guidance, spotted, last), evidence)
+                yield partial(
+                    _with_spellings, self._guided(search, guidance, spotted, last), evidence
+                )
 
     def _guided(
         self, search: "Search", guidance: Guidance, spots: list[Spot], weights: Weights

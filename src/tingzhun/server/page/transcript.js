@@ -9,9 +9,11 @@ import { speakerName, t } from "./preferences.js";
 /** @import { Bench } from "./workbench.js" */
 
 const COLOURS = 6;
+const BLOCK = 120; // seconds of rows, which the browser passes over while they are out of sight
 
 export class Transcript {
   #list = h("div", "rows");
+  #state = "";
   #tail = h("p", "tail");
   element = h("main", { className: "transcript", lang: "zh-CN" }, this.#list, this.#tail);
   /** @type {Map<number | string, HTMLElement>} */ #rows = new Map();
@@ -35,11 +37,16 @@ export class Transcript {
     const isLive = sheet.recording.state === "live";
     const followsEnd =
       isLive && element.scrollHeight - element.scrollTop - element.clientHeight < 40;
+    let isMoved = false;
     for (const id of changed) {
       const [utterance, row] = [sheet.byId.get(id), this.#rows.get(id) ?? h("div", "row")];
+      const place = `${utterance?.start} ${utterance?.end} ${utterance?.label}`;
+      isMoved ||= row.dataset.place !== place;
+      row.dataset.place = place;
       if (utterance) this.#rows.set(id, this.#fillRow(row, utterance));
     }
-    this.#arrange();
+    if (isMoved || this.#state !== sheet.recording.state) this.#arrange();
+    this.#state = sheet.recording.state;
     this.#markCursor();
     fill(this.#tail, sheet.partial || tailText(sheet.recording.state, sheet.ordered.length));
     if (followsEnd) element.scrollTop = element.scrollHeight;
@@ -50,11 +57,18 @@ export class Transcript {
     const colours = sheet.labels();
     /** @type {Map<number | string, HTMLElement>} */
     const rows = new Map();
+    /** @type {HTMLElement[][]} */
+    const blocks = [];
+    /** @param {number | string} key @param {HTMLElement} row @param {number} time */
+    const add = (key, row, time) => {
+      rows.set(key, row);
+      (blocks[Math.floor(time / BLOCK)] ??= []).push(row);
+    };
     /** @param {number} start @param {number} end */
     const addGaps = (start, end) => {
       for (const gap of levels.soundsIn(start, end)) {
         const key = `${gap.start} ${gap.end}`;
-        rows.set(key, this.#rows.get(key) ?? this.#gapRow(gap));
+        add(key, this.#rows.get(key) ?? this.#gapRow(gap), gap.start);
       }
     };
     let [reached, label] = [0, ""];
@@ -64,16 +78,20 @@ export class Transcript {
       const colour = String(colours.indexOf(utterance.label ?? "") % COLOURS);
       if (row.dataset.colour !== colour) row.dataset.colour = colour;
       row.classList.toggle("turn", (utterance.label ?? "") !== label);
-      rows.set(utterance.id, row);
+      add(utterance.id, row, utterance.start);
       [reached, label] = [Math.max(reached, utterance.end), utterance.label ?? ""];
     }
     if (sheet.recording.state === "complete") addGaps(reached, levels.length);
     for (const [key, row] of this.#rows) if (!rows.has(key)) row.remove();
-    let next = this.#list.firstChild;
-    for (const row of rows.values()) {
-      if (row === next) next = row.nextSibling;
-      else this.#list.insertBefore(row, next);
-    }
+    blocks.forEach((own, index) => {
+      while (this.#list.children.length <= index) this.#list.append(h("div", "block"));
+      const block = this.#list.children[index];
+      let next = block.firstChild;
+      for (const row of own) {
+        if (row === next) next = row.nextSibling;
+        else block.insertBefore(row, next);
+      }
+    });
     this.#rows = rows;
   }
 

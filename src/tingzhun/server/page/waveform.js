@@ -14,6 +14,7 @@ const GRIP = 7;
 export class Waveform {
   canvas = h("canvas", "waveform");
   #view = { start: 0, end: 1 };
+  #width = 1;
   #isDue = false;
   /** @type {{cue: Cue, edge: "start" | "end"} | undefined} */ #dragged;
 
@@ -49,10 +50,7 @@ export class Waveform {
 
   /** @param {number} x */
   #timeAt(x) {
-    return Math.max(
-      this.#view.start + (x / this.canvas.clientWidth) * (this.#view.end - this.#view.start),
-      0,
-    );
+    return Math.max(this.#view.start + (x / this.#width) * (this.#view.end - this.#view.start), 0);
   }
 
   /** @param {PointerEvent} event */
@@ -102,7 +100,8 @@ export class Waveform {
   #frame() {
     const { cursor, player } = this.bench;
     const { start = 0, end = 0 } = cursor.utterance ?? {};
-    const length = Math.max(end - start + 2, this.canvas.clientWidth / 90);
+    this.#width = this.canvas.clientWidth || 1;
+    const length = Math.max(end - start + 2, this.#width / 90);
     const first = Math.max((start + end - length) / 2, 0);
     const isAway = player.isPlaying && (player.time < first || player.time > first + length);
     const own = isAway ? Math.floor(player.time / length) * length : first;
