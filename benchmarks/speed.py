@@ -132,22 +132,24 @@ def _run(system: str, paths: Sequence[Path], long: bool, cache: Path, threads: i
         "cache": str(cache),
         "threads": threads,
     }
+    output, elapsed, peak = watch([Path(__file__).with_name("worker.py")], json.dumps(job).encode())
+    result = json.loads(output)
+    return Run("".join(result["texts"]), result["seconds"], elapsed, peak)
+
+
+def watch(arguments: Sequence[str | Path], given: bytes = b"") -> tuple[bytes, float, int]:
+    """Run Python, and give its output, its seconds and its peak memory."""
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as output:
-        worker = psutil.Popen(
-            [sys.executable, Path(__file__).with_name("worker.py")],
-            stdin=subprocess.PIPE,
-            stdout=output,
-        )
+        worker = psutil.Popen([sys.executable, *arguments], stdin=subprocess.PIPE, stdout=output)
         with worker.stdin:
-            worker.stdin.write(json.dumps(job).encode())
+            worker.stdin.write(given)
         while worker.poll() is None:
             with contextlib.suppress(psutil.NoSuchProcess):
                 peak = max(peak, worker.memory_info().rss)
             time.sleep(0.05)
         elapsed = time.perf_counter() - started
         if worker.returncode:
-            raise SystemExit(f"{system} failed")
+            raise SystemExit(f"{arguments} failed")
         output.seek(0)
-        result = json.load(output)
-    return Run("".join(result["texts"]), result["seconds"], elapsed, peak)
+        return output.read(), elapsed, peak

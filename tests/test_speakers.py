@@ -51,6 +51,9 @@ def test_the_command_line(tingzhun, talk, recognizer):
 def test_a_speaker_is_named_once_and_known_the_next_time(workspace, talk, tmp_path):
     first = workspace.add(talk, speakers="auto").id
     assert [each.label[-1] for each in workspace.utterances(first)] == [*"12121"]
+    assert workspace.edit.set_speaker(workspace.utterances(first)[0], "speaker 2").label[-1] == "2"
+    assert workspace.speakers.all() == []  # the next recording's second speaker is someone else
+    workspace.edit.undo(first)
     workspace.edit.name_speaker(first, "speaker 1", "主持人")
     later = save(
         tmp_path / "later.wav", joined("travel", 1.0, "scenery", 1.0, "hair", 1.0, "phone")

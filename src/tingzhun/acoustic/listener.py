@@ -23,14 +23,10 @@ class Listener:
         return f"{self.encoder.fingerprint} {self.speaker_model.fingerprint}"
 
     @property
-    def own_fingerprint(self) -> str:
+    def fingerprint(self) -> str:
         """The same whichever recogniser proposes."""
         proposes = self.proposer is not None
         return f"{self.speaker_fingerprint} {self.phone_model.fingerprint} {proposes}"
-
-    @property
-    def fingerprint(self) -> str:
-        return f"{self.own_fingerprint} {self.proposer.name if self.proposer else ''}"
 
     def listen(
         self, segments: Sequence[Samples], *, proposes: bool = True, is_speech: bool = False

@@ -1,7 +1,6 @@
 """From what a user names to a proposer."""
 
 import os
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,7 +23,7 @@ def open_proposer(choice: ProposerChoice, threads: int = 0) -> Proposer:
     if isinstance(choice, Proposer):
         return choice
     if callable(choice):
-        return PlainProposer(f"function {uuid.uuid4().hex[:8]}", choice)
+        return PlainProposer("function", choice)
     name = os.fspath(choice)
     if name.lower().startswith(("http://", "https://")):
         from tingzhun.proposers.endpoint import Endpoint

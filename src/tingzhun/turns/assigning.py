@@ -1,5 +1,6 @@
 """Giving each word to a voice."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -69,6 +70,10 @@ def find_turns(speech: Sequence[Speech], count: int | None) -> list[list[Turn]]:
 
 def label_of(voice: int) -> str:
     return f"speaker {voice + 1}"
+
+
+def is_machines_label(name: str | None) -> bool:
+    return re.fullmatch(r"(speaker|channel) \d+", name or "") is not None
 
 
 def by_speaker(found: Sequence[tuple[Utterance, Speech]], count: int | None) -> Iterator[Utterance]:

@@ -21,6 +21,7 @@ def row_of(draft: Draft) -> tuple[object, ...]:
         "suggestion": draft.suggestion and _dump(draft.suggestion),
         "conflicts": list(map(astuple, draft.conflicts)),
         "cue_edits": draft.cue_edits,
+        "alias": draft.alias,
     }
     text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
     head = draft.id or None, draft.recording, draft.start
@@ -50,6 +51,7 @@ def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
             for term, place, homes, *times in body.get("conflicts", ())
         ),
         tuple(CueEdit(*each) for each in body.get("cue_edits", ())),
+        body.get("alias"),
     )
 
 

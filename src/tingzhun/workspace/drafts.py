@@ -51,10 +51,12 @@ class Draft:
     guess: str | None = None  # the machine's, of who spoke
     conflicts: tuple[Conflict, ...] = ()  # with the facts, in its last search
     cue_edits: tuple[CueEdit, ...] = ()
+    # The operator's choice among the machine's labels, which mean nothing in another recording.
+    alias: str | None = None
 
     @property
     def label(self) -> str | None:
-        return self.speaker or self.guess or self.channel
+        return self.speaker or self.alias or self.guess or self.channel
 
     @property
     def standing_conflicts(self) -> tuple[Conflict, ...]:

@@ -13,6 +13,7 @@ from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.transcript import CueEdit
 from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.turns.assigning import is_machines_label
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.database import Database
 from tingzhun.workspace.drafts import Cells, Draft, text_of, units
@@ -165,7 +166,8 @@ class Editor:
 
     def name_speaker(self, recording: int, label: str | None, name: str | None) -> list[Draft]:
         """For every utterance with that label. A name that another label has merges the two."""
-        own = "recording = ? AND coalesce(speaker, guess, json_extract(body, '$.channel')) IS ?"
+        alias, channel = (f"json_extract(body, '$.{each}')" for each in ("alias", "channel"))
+        own = f"recording = ? AND coalesce(speaker, {alias}, guess, {channel}) IS ?"
         if not (drafts := self._store.find(own, recording, label)):
             raise WorkspaceError(f"recording {recording} has no utterance by {label}")
         return self._set_speakers(drafts, name)
@@ -201,8 +203,10 @@ class Editor:
         self, drafts: list[Draft], name: str | None, *traits: str | None
     ) -> list[Draft]:
         with self._database.writing():
-            name = None if name is None else self._voices.declare(name, *traits)
-            saved = self._edit("speaker", drafts, [replace(each, speaker=name) for each in drafts])
+            alias = name if is_machines_label(name) and not self._voices.knows(name) else None
+            name = None if name is None or alias else self._voices.declare(name, *traits)
+            after = [replace(each, speaker=name, alias=alias) for each in drafts]
+            saved = self._edit("speaker", drafts, after)
         self._background.refresh(saved)
         return saved
 

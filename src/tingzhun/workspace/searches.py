@@ -54,7 +54,7 @@ class Searches:
 
     def prepare(self, draft: Draft, heard: Heard) -> Finish:
         """Kept for the utterances that were searched last, which makes a pick in them quick."""
-        speaker = draft.speaker or (draft.guess if self._voices.knows(draft.guess) else None)
+        speaker = draft.label if draft.speaker or self._voices.knows(draft.label) else None
         guidance = self.guide(
             speaker, self._given.of(draft.recording, draft.topic), draft.recording
         )

@@ -20,6 +20,7 @@ from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.written_form import in_script
 from tingzhun.recognizer import Recognizer
+from tingzhun.turns.assigning import is_machines_label
 from tingzhun.workspace import archives
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.database import DATABASE, Database
@@ -201,7 +202,10 @@ class Workspace:
         before = self.recordings.get(recording)
         if "speaker" in settings:
             name = settings.pop("speaker")
-            self.recordings.change(recording, speaker=self.speakers.declare(name) if name else None)
+            is_named = name and not is_machines_label(name)
+            self.recordings.change(
+                recording, speaker=self.speakers.declare(name) if is_named else None
+            )
         self.given.change(before, settings)
         now, guidance = self.recordings.get(recording), self.given.of(recording, None)
         if now.options.get("speakers") != before.options.get("speakers"):
