@@ -79,7 +79,9 @@ def test_models_travel_as_one_checked_file(tingzhun, server, tmp_path, monkeypat
     assert tingzhun("models", "import", bundle).status == 0
     result = transcribe_apart(HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path / "hub"))
     assert (result.stdout, asked) == (f"{TEXTS['profit']}\n", [])
+    (cache / "training-encoder-2-abc").mkdir()
     assert "encoder" in tingzhun("models").out
+    assert "training" not in tingzhun("models").out
     assert tingzhun("models", "verify").status == 0
     next(cache.glob("lexicon-*/texts.npy")).write_bytes(b"rot")
     assert "texts.npy is damaged" in tingzhun("models", "verify").out

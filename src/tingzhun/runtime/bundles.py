@@ -12,13 +12,12 @@ from typing import IO
 from tingzhun.core.errors import ModelError
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, checksums
 
-_MEMBER = re.compile(r"\w+-\d+(-\w+)?/\w+\.\w+", re.ASCII)
+_MODEL = re.compile(r"\w+-\d+(-\w+)?", re.ASCII)  # the cache also holds terms and training clips
+_MEMBER = re.compile(rf"{_MODEL.pattern}/\w+\.\w+", re.ASCII)
 
 
 def stored_models() -> list[Path]:
-    return sorted(
-        path for path in cache_root().glob("*-[0-9]*") if path.is_dir() and not path.suffix
-    )
+    return sorted(p for p in cache_root().glob("*") if p.is_dir() and _MODEL.fullmatch(p.name))
 
 
 def damage(folder: Path) -> str | None:
