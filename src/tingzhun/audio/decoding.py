@@ -111,9 +111,8 @@ def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStr
     stream = container.streams.best("audio")
     if not isinstance(stream, av.AudioStream):
         raise AudioError(f"{_name(source)}: the file has no audio track")
-    if (
-        not container.format.flags & av.format.Flags.ts_discont.value
-    ):  # or its length may be a jump's
+    # Where timestamps may jump, the stated length may be a jump's.
+    if not container.format.flags & av.format.Flags.ts_discont.value:
         _check_length(_sure_length(container, stream), source)
     return stream
 

@@ -104,6 +104,10 @@ class CueEdit(NamedTuple):
         distances = [max(each.start - self.at, self.at - each.end) for each in timed]
         return distances.index(min(distances))
 
+    def edge(self, timed: Sequence[Column] | Sequence[Word]) -> int:
+        """How many of them stand before the break that it is about."""
+        return self.place(timed) + (self.kind == "end")
+
 
 @dataclass(frozen=True, slots=True)
 class Utterance:

@@ -31,14 +31,16 @@ def write_json(
 
 
 def column_to_json(column: Column) -> dict[str, Any]:
-    return _times(column) | {"candidates": _candidates(column.candidates)}
+    return times_to_json(column) | {"candidates": _candidates(column.candidates)}
 
 
 def utterance_to_json(utterance: Utterance) -> dict[str, Any]:
-    return _times(utterance) | {
+    return times_to_json(utterance) | {
         "speaker": utterance.speaker,
         "text": utterance.text,
-        "words": [{"text": w.text, **_times(w), "columns": w.columns} for w in utterance.words],
+        "words": [
+            {"text": w.text, **times_to_json(w), "columns": w.columns} for w in utterance.words
+        ],
         "columns": [column_to_json(column) for column in utterance.columns],
         **_understanding(utterance.understanding),
     }
@@ -49,7 +51,7 @@ def _understanding(found: Understanding) -> dict[str, Any]:
     return {
         "terms": list(map(_mention, found.terms)),
         "conflicts": [
-            {"term": each.term, "place": each.place, "homes": each.homes, **_times(each)}
+            {"term": each.term, "place": each.place, "homes": each.homes, **times_to_json(each)}
             for each in found.conflicts
         ],
         "question": question
@@ -74,7 +76,7 @@ def _mention(term: Mention) -> dict[str, Any]:
         "text": term.text,
         "entities": term.entities,
         "kind": term.kind,
-        **_times(term),
+        **times_to_json(term),
         "columns": term.columns,
         "confidence": round(term.confidence, 6),
         "alternatives": _candidates(term.alternatives),
@@ -85,5 +87,5 @@ def _candidates(candidates: Iterable[Candidate]) -> list[dict[str, Any]]:
     return [{"text": c.text, "probability": round(c.probability, 6)} for c in candidates]
 
 
-def _times(timed: Utterance | Word | Column | Mention | Conflict) -> dict[str, Any]:
+def times_to_json(timed: Utterance | Word | Column | Mention | Conflict) -> dict[str, Any]:
     return {"start": round(timed.start, 3), "end": round(timed.end, 3)}

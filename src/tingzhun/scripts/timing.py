@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from tingzhun.core.errors import FormatError
-from tingzhun.core.evidence import Heard, Proposed
+from tingzhun.core.evidence import Heard
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.formats.scripts import Sentence
 from tingzhun.language.lexicon import Lexicon
@@ -16,10 +17,10 @@ from tingzhun.language.script import to_script
 from tingzhun.language.spoken_form import number_readings
 from tingzhun.language.tokens import split_marked
 from tingzhun.scripts.pairing import pair_up
-from tingzhun.search.anchors import place_proposal
 from tingzhun.search.searcher import Searcher
 from tingzhun.workspace.drafts import Cell, Cells, Draft
-from tingzhun.workspace.retyping import Said, retyped
+from tingzhun.workspace.placing import Frames
+from tingzhun.workspace.retyping import retyped
 from tingzhun.workspace.revising import leading
 
 _LEAST_PAIRED = 0.4  # of a sentence's syllables, for it to count as spoken
@@ -95,26 +96,14 @@ class _Placer:
     def __init__(self, heard: Sequence[Heard], cells: Cells, searcher: Searcher) -> None:
         self._cells, self._searcher = cells, searcher
         self._moments = [cell.column.moment for cell in cells]
-        self._hidden = np.concatenate([each.evidence.hidden for each in heard])
-        own = (each.start + FRAME_SECONDS * np.arange(len(each.evidence.hidden)) for each in heard)
-        self._times = np.concatenate(list(own))
+        self._frames = Frames.of(heard)
 
     def place(self, sentence: Sentence, first: int, last: int, earliest: Seconds) -> Timed:
         """Somewhere from one heard cell to another."""
-        cells, times = self._cells, self._times
+        cells = self._cells
         start = max(cells[max(first, 0)].column.start - _MARGIN, earliest - 2 * FRAME_SECONDS)
         end = cells[min(last, len(cells) - 1)].column.end + FRAME_SECONDS
-        frames = slice(*np.searchsorted(times, [start, end]))
-        if not len(hidden := self._hidden[frames]):
-            return Timed(sentence, None)
-        phones = self._searcher.phone_model.posteriors(hidden)
-
-        def align(tokens: Sequence[str]) -> list[Said]:
-            said: list[Said] = [[] for _ in tokens]
-            for anchor in place_proposal([*map(Proposed, tokens)], phones, self._searcher.lexicon):
-                said[anchor.token].append((anchor.text, float(times[frames][anchor.start])))
-            return said
-
+        align = partial(self._frames.between(start, end).place, self._searcher)
         starts = [time for own in align(_tokens(sentence.text)) for _, time in own]
         if not starts:
             return Timed(sentence, None)

@@ -1,6 +1,5 @@
 """Routes for what the workspace has learned, and for reading a user's term list or topic."""
 
-import re
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
@@ -17,6 +16,7 @@ from tingzhun.server.bodies import blocks
 from tingzhun.server.recordings import Name
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
+from tingzhun.workspace.recordings import safe_suffix
 
 router = APIRouter(prefix="/api")
 
@@ -61,10 +61,9 @@ def read_file(
     service: Serving, request: Request, kind: Literal["terms", "topic"], name: Name
 ) -> Json:
     """A file of any kind that the command line takes, as text for a recording's settings."""
-    suffix = re.search(r"\.\w{1,8}$", name, re.ASCII)
     problems: list[str] = []
     with tempfile.TemporaryDirectory(dir=service.workspace.folder) as folder:
-        path = Path(folder, f"upload{suffix[0] if suffix else ''}")
+        path = Path(folder, f"upload{safe_suffix(name)}")
         path.write_bytes(b"".join(blocks(request)))
         try:
             text = (

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from tingzhun.core.transcript import Utterance, join_text
 from tingzhun.core.units import Seconds
+from tingzhun.formats.json_output import times_to_json
 from tingzhun.server.views import Json
 
 MODEL: Json = {"id": "tingzhun", "object": "model", "created": 0, "owned_by": "tingzhun"}
@@ -28,7 +29,7 @@ def verbose(utterances: Sequence[Utterance], length: Seconds, details: Collectio
         result["segments"] = [_segment(*each) for each in enumerate(utterances)]
     if "word" in details:
         result["words"] = [
-            {"word": word.text.rstrip("，。？！、；： "), **_times(word.start, word.end)}
+            {"word": word.text.rstrip("，。？！、；： "), **times_to_json(word)}
             for each in utterances
             for word in each.words
         ]
@@ -43,7 +44,7 @@ def segment_by_speaker(number: int, utterance: Utterance) -> Json:
         "id": f"seg_{number}",
         "speaker": chr(ord("A") + place),
         "text": utterance.text,
-        **_times(utterance.start, utterance.end),
+        **times_to_json(utterance),
     }
 
 
@@ -53,7 +54,7 @@ def _segment(number: int, utterance: Utterance) -> Json:
     return {
         "id": number,
         "seek": 0,
-        **_times(utterance.start, utterance.end),
+        **times_to_json(utterance),
         "text": utterance.text,
         "tokens": [],  # the text is the search's, and not the decoder's
         "temperature": 0.0,
@@ -61,7 +62,3 @@ def _segment(number: int, utterance: Utterance) -> Json:
         "compression_ratio": round(len(data) / len(zlib.compress(data)), 3),
         "no_speech_prob": 0.0,  # sound without speech gives no segment
     }
-
-
-def _times(start: Seconds, end: Seconds) -> Json:
-    return {"start": round(start, 3), "end": round(end, 3)}

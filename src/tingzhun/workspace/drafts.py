@@ -144,7 +144,7 @@ def _words(
         if stop > first + 1 and not cells[runs[first].start].is_glued:
             edges = edges - set(range(first, stop)) | {first, stop}
     firsts = [cells[run.start].column for run in runs]
-    edges |= {edit.place(firsts) + (edit.kind == "end") for edit in cue_edits if runs}
+    edges |= {edit.edge(firsts) for edit in cue_edits if runs}
     for first, stop in pairwise(sorted(edges)):
         head, tail = runs[first].start, runs[stop - 1].stop
         times = cells[head].column.start, cells[tail - 1].column.end

@@ -71,11 +71,12 @@ class Editor:
         if text not in offered:
             raise WorkspaceError(f"{text!r} is not among the column's candidates: {offered}")
         saved = self._change("pick", draft, picked(draft.cells, column, text, self._lexicon))
-        if not (saved.is_confirmed or wait):
-            self._background.follow_pick(saved, column)
-        return (
-            self._searches.follow_pick(saved, column) if wait and not saved.is_confirmed else saved
-        )
+        if saved.is_confirmed:
+            return saved
+        if wait:
+            return self._searches.follow_pick(saved, column)
+        self._background.follow_pick(saved, column)
+        return saved
 
     def type(self, draft: Draft, text: str) -> Draft:
         """Replace the whole text. Only what differs counts as the operator's."""
@@ -117,7 +118,7 @@ class Editor:
         place = edit.place(columns)
 
         def is_overruled(old: CueEdit) -> bool:
-            is_same_edge = old.place(columns) + (old.kind == "end") == place + (edit.kind == "end")
+            is_same_edge = old.edge(columns) == edit.edge(columns)
             return is_same_edge and (old.kind == edit.kind or "join" in (old.kind, edit.kind))
 
         edits = (

@@ -51,13 +51,12 @@ class Given:
             database.rows(
                 "UPDATE recordings SET options = ? WHERE id = ?", json.dumps(options), number
             )
-            for name, text in texts.items():
-                database.rows(
-                    f"UPDATE recordings SET {name} = ? WHERE id = ?", self.store(text), number
-                )
-            if (topic := self.store(texts.get("topic"))) != recording.topic and "topic" in texts:
+            stored = {name: self.store(text) for name, text in texts.items()}
+            for name, text in stored.items():
+                database.rows(f"UPDATE recordings SET {name} = ? WHERE id = ?", text, number)
+            if stored.get("topic", recording.topic) != recording.topic:
                 query = "UPDATE utterances SET topic = ? WHERE recording = ? AND NOT is_confirmed"
-                database.rows(query, topic, number)
+                database.rows(query, stored["topic"], number)
 
     def _load(self, recording: int, stored: str, terms: int | None, topic: int | None) -> Guidance:
         if topic is not None:

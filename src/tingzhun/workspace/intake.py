@@ -70,7 +70,8 @@ class Intake:
     ) -> Iterator[Heard]:
         found = self._recordings.get(recording)
         recognizer = self.recognizer(found.options.get("proposer"))
-        if name := getattr(recognizer.listener.proposer, "name", None):
+        name = getattr(recognizer.listener.proposer, "name", None)
+        if name and name != found.options.get("proposer"):
             self._recordings.change(
                 recording, options=json.dumps(found.options | {"proposer": name})
             )
@@ -132,14 +133,11 @@ class Intake:
         if speakers == "off":
             query = "UPDATE utterances SET guess = NULL WHERE recording = ? AND guess IS NOT NULL"
             self._database.rows(query, recording)
-        for name in (
-            self._turns.label(recording, speaker_count(speakers, "mix"))
-            if speakers != "off"
-            else ()
-        ):
-            # What has been learned of them applies from now on.
-            own = "recording = ? AND guess = ? AND guess IN (SELECT speaker FROM voices)"
-            self._background.refresh(self._store.find(own, recording, name, is_brief=True))
+        else:
+            for name in self._turns.label(recording, speaker_count(speakers, "mix")):
+                # What has been learned of them applies from now on.
+                own = "recording = ? AND guess = ? AND guess IN (SELECT speaker FROM voices)"
+                self._background.refresh(self._store.find(own, recording, name, is_brief=True))
         self._recordings.change(recording, is_complete=True)
 
     def gap(self, recording: int, start: Seconds, end: Seconds, recognises: bool) -> list[Draft]:

@@ -81,8 +81,7 @@ class Recordings:
         is_sample: bool = False,
     ) -> Recording:
         """The audio is on the disk, and has been opened as audio, before any row names it."""
-        suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
-        copy = self._folder / f"{uuid.uuid4().hex}{suffix[0] if suffix else ''}"
+        copy = self._folder / f"{uuid.uuid4().hex}{safe_suffix(name)}"
         name, checksum = _tidy(name), hashlib.sha256()
         with writing_whole(copy) as file:
             for block in blocks:
@@ -149,6 +148,12 @@ class Recordings:
     def _path(self, audio: str) -> Path:
         """A workspace may come from someone else, and must name no file outside itself."""
         return self._folder / re.sub(r"[^\w.]", "", audio)
+
+
+def safe_suffix(name: str) -> str:
+    """All that a file of ours takes from a name that a user gave. It may be empty."""
+    suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
+    return suffix[0] if suffix else ""
 
 
 def blocks_of(path: Path) -> Iterator[bytes]:

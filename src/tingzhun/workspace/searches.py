@@ -6,20 +6,18 @@ from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from tingzhun.core.evidence import Heard, Proposed
+from tingzhun.core.evidence import Heard
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.new_words import FUNCTION_WORDS, word_around
 from tingzhun.recognizer import Recognizer
-from tingzhun.search.anchors import place_proposal
 from tingzhun.search.found import Found
 from tingzhun.search.searcher import Finish
 from tingzhun.workspace.drafts import Cell, Cells, Draft, text_of
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.given import Given
+from tingzhun.workspace.placing import Frames
 from tingzhun.workspace.retyping import Said
 from tingzhun.workspace.revising import Window, cells_of, revised
 from tingzhun.workspace.store import Store
@@ -108,20 +106,10 @@ class Searches:
         return self._apply(draft, results, windows, is_asked_for=False)
 
     def align(self, draft: Draft, tokens: Sequence[str]) -> list[Said]:
-        said: list[Said] = [[] for _ in tokens]
-        searcher, heard = self._recognizer().searcher, self._evidence.of(draft)
-        if not heard:
-            return said
-        hidden = np.concatenate([each.evidence.hidden for each in heard])
-        times = np.concatenate(
-            [each.start + FRAME_SECONDS * np.arange(len(each.evidence.hidden)) for each in heard]
-        )
-        own = (draft.start - FRAME_SECONDS / 2 <= times) & (times < draft.end)
-        if own.any():
-            phones = searcher.phone_model.posteriors(hidden[own])
-            for anchor in place_proposal([*map(Proposed, tokens)], phones, searcher.lexicon):
-                said[anchor.token].append((anchor.text, float(times[own][anchor.start])))
-        return said
+        if not (heard := self._evidence.of(draft)):
+            return [[] for _ in tokens]
+        own = Frames.of(heard).between(draft.start - FRAME_SECONDS / 2, draft.end)
+        return own.place(self._recognizer().searcher, tokens)
 
     def _apply(
         self, draft: Draft, results: list[Found], windows: list[Window] | None, is_asked_for: bool

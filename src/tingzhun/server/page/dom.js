@@ -30,8 +30,8 @@ export function button(label, action, className = "", title = "") {
 }
 
 /** @param {string} label @param {HTMLElement} control */
-export function field(label, control, hint = "") {
-  return h("label", "field", h("span", "", label), control, hint && h("small", "", hint));
+export function field(label, control) {
+  return h("label", "field", h("span", "", label), control);
 }
 
 /**
