@@ -1,8 +1,8 @@
 """Who spoke, on meetings that are put together from read sentences.
 
-    python benchmarks/meetings.py MANIFEST... [--meetings 15] [--mode accurate]
+    python benchmarks/meetings.py MANIFEST... --sounds SOUNDS [--meetings 15] [--whisper turbo]
 
-Each meeting has two to six voices in quick turns, and one room and one noise over all of them.
+Each meeting has two to six voices in quick turns, and one real room and noise over all of them.
 """
 
 import argparse
@@ -10,10 +10,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from spoil import in_a_room
 from tables import interval, judged, print_table
 
 from tingzhun import Recognizer, Utterance
@@ -21,11 +23,11 @@ from tingzhun.audio.decoding import decode
 from tingzhun.audio.segments import find_segments
 from tingzhun.core.units import SAMPLE_RATE, to_samples
 from tingzhun.formats.manifest import Entry, read_manifest
-from tingzhun.training.augmentation import reverberate
-from tingzhun.training.noises import room_noise
+from tingzhun.training.surroundings import Surroundings
 from tingzhun.turns.assigning import by_speaker, speech_of
 
 TURNS_A_VOICE = 6
+DECIBELS = 20  # of the speech over the noise
 LEAST_RIGHT = {"Count given": 0.92, "Count not given": 0.85}
 MOST_ADDED_TIME = 0.15
 
@@ -37,7 +39,7 @@ class Meeting:
     voices: list[int]
 
 
-def assemble(entries: Sequence[Entry], number: int) -> Meeting:
+def assemble(entries: Sequence[Entry], sounds: Surroundings, number: int) -> Meeting:
     random, by_name = np.random.default_rng(number), defaultdict(list)
     for entry in entries:
         by_name[entry.speaker].append(entry)
@@ -49,11 +51,7 @@ def assemble(entries: Sequence[Entry], number: int) -> Meeting:
         voices.append(int(random.choice(open_to)))
         starts.append(sum(map(len, parts)) / SAMPLE_RATE)
         parts += [left[voices[-1]].pop(), np.zeros(to_samples(random.uniform(0, 0.6)), np.float32)]
-    sound = reverberate(np.concatenate(parts), random.uniform(0.3, 0.6), 3, random)
-    noise = room_noise(len(sound), random)
-    return Meeting(
-        (sound + noise / noise.std() * sound.std() / 10).astype(np.float32), starts, voices
-    )
+    return Meeting(in_a_room(np.concatenate(parts), sounds, DECIBELS, random), starts, voices)
 
 
 def _turns(entries: Sequence[Entry], random: np.random.Generator) -> Iterator[np.ndarray]:
@@ -80,15 +78,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("manifests", nargs="+", type=Path)
     parser.add_argument("--meetings", type=int, default=15)
-    parser.add_argument("--mode", default="accurate")
+    parser.add_argument("--sounds", type=Path, required=True)
+    parser.add_argument("--whisper", default="turbo")
     arguments = parser.parse_args()
     entries = [entry for path in arguments.manifests for entry in read_manifest(path)]
-    recognizer = Recognizer(mode=arguments.mode)
-    model, prints, spent = (
-        recognizer.listener.speaker_model,
-        recognizer.listener.speaker_model.prints,
-        [],
-    )
+    recognizer, sounds = Recognizer(whisper=arguments.whisper), Surroundings.load(arguments.sounds)
+    model, spent = recognizer.acoustic_model.speaker_model, []
 
     def timed(work, *given):
         started = time.perf_counter()
@@ -96,10 +91,10 @@ def main() -> None:
         spent.append(time.perf_counter() - started)
         return result
 
-    model.prints = lambda early: timed(prints, early)
+    model.voices = partial(timed, model.voices)
     counts, recognising, length = defaultdict(list), 0.0, 0.0
     for number in range(arguments.meetings):
-        meeting, started = assemble(entries, number), time.perf_counter()
+        meeting, started = assemble(entries, sounds, number), time.perf_counter()
         heard = [(recognizer.search(each), each) for each in recognizer.listen(meeting.samples)]
         recognising += time.perf_counter() - started
         length += len(meeting.samples) / SAMPLE_RATE

@@ -1,4 +1,4 @@
-"""faster-whisper on the same Whisper-small weights, as its users would run it."""
+"""faster-whisper on the same weights as ours, as its users would run it."""
 
 import hashlib
 import shutil
@@ -8,32 +8,33 @@ from pathlib import Path
 import faster_whisper
 
 from tingzhun.audio.decoding import decode_whole
+from tingzhun.core.options import WHISPERS
 
-WHISPER = "openai/whisper-small"
 SIMPLIFIED_PROMPT = "以下是普通话的句子。"
 
 
-def convert(cache: Path) -> Path:
+def convert(cache: Path, size: str) -> Path:
     """Return the folder of the CTranslate2 model, converting it on first use."""
-    folder = cache / "whisper-small-ct2"
+    folder = cache / f"whisper-{size}-ct2"
     if not folder.exists():
         from ctranslate2.converters import TransformersConverter
 
-        converter = TransformersConverter(WHISPER, copy_files=["tokenizer.json"])
+        files = ["tokenizer.json", "preprocessor_config.json"]
+        converter = TransformersConverter(WHISPERS[size], copy_files=files)
         partial = converter.convert(f"{folder}.partial", quantization="int8", force=True)
         shutil.move(partial, folder)
     return folder
 
 
 class Peer:
-    def __init__(self, cache: Path, threads: int) -> None:
-        self._cache = cache
-        self._threads = threads
+    def __init__(self, cache: Path, size: str, threads: int) -> None:
+        self._cache, self._size, self._threads = cache, size, threads
 
     @cached_property
     def model(self) -> faster_whisper.WhisperModel:
+        folder = str(convert(self._cache, self._size))
         return faster_whisper.WhisperModel(
-            str(convert(self._cache)), device="cpu", compute_type="int8", cpu_threads=self._threads
+            folder, device="cpu", compute_type="int8", cpu_threads=self._threads
         )
 
     def transcribe(
@@ -52,11 +53,12 @@ class Peer:
         return "".join(segment.text for segment in segments)
 
     def cached_transcript(self, path: Path, hotwords: str = "") -> str:
-        """The peer needs half an hour for the test sets, so its text is kept by audio content."""
+        """The peer needs an hour for the test sets, so its text is kept by audio content."""
         digest = hashlib.sha256(path.read_bytes() + hotwords.encode()).hexdigest()
-        entry = self._cache / f"transcripts-{faster_whisper.__version__}" / f"{digest}.txt"
+        folder = self._cache / f"transcripts-{self._size}-{faster_whisper.__version__}"
+        entry = folder / f"{digest}.txt"
         if not entry.exists():
             text = self.transcribe(path, hotwords=hotwords)
-            entry.parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
             entry.write_text(text, encoding="utf-8")
         return entry.read_text(encoding="utf-8")

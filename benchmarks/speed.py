@@ -1,4 +1,4 @@
-"""Speed, memory and start-up, on a fixed five minutes: as single utterances and as one file."""
+"""Speed, memory and start-up, on a fixed sample of speech: as single utterances and as one file."""
 
 import contextlib
 import json
@@ -19,22 +19,32 @@ from tables import interval, judged, print_table
 
 from tingzhun.audio.decoding import decode, stated_length
 from tingzhun.core.metrics import count
+from tingzhun.core.options import WHISPERS
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.evaluation.normalising import normalise
 from tingzhun.formats.manifest import Entry, read_manifest
 
-PEER = "faster-whisper"
-BATCHED = "faster-whisper, batched and greedy"
-SYSTEMS = (PEER, "accurate", "fast")
-SECONDS = 300
+TURBO_PEER, SMALL_PEER = "faster-whisper turbo", "faster-whisper small"
+BATCHED = "faster-whisper small, batched and greedy"
+SYSTEMS = {
+    TURBO_PEER: {"peer": "turbo"},
+    SMALL_PEER: {"peer": "small"},
+    BATCHED: {"peer": "small", "is_batched": True},
+    "turbo": {},
+    "small": {"whisper": "small"},
+    "fast": {"mode": "fast"},
+}
 # By system and whether the file is long: beside which, and how many times faster.
 TARGETS = {
-    ("accurate", False): (PEER, 6),
-    ("accurate", True): (PEER, 2.5),
+    ("turbo", False): (TURBO_PEER, 9),
+    ("turbo", True): (TURBO_PEER, 4.7),
+    ("small", False): (SMALL_PEER, 6),
+    ("small", True): (SMALL_PEER, 2.5),
+    ("fast", False): (SMALL_PEER, 0),
     ("fast", True): (BATCHED, 2),
 }
-MOST_START_UP, MOST_HELP = 2.5, 0.3  # seconds
-MOST_BYTES = 1.5e9
+MAX_START_UP, MAX_HELP = 2.5, 0.3  # seconds, of which the first is for small
+MAX_BYTES = 2e9
 
 
 @dataclass(frozen=True)
@@ -45,9 +55,10 @@ class Run:
     peak_bytes: int
 
 
-def compare_speed(manifests: Sequence[Path], cache: Path, threads: int) -> None:
-    convert(cache)
-    entries = _fixed_sample([entry for path in manifests for entry in read_manifest(path)])
+def compare_speed(manifests: Sequence[Path], seconds: float, cache: Path, threads: int) -> None:
+    for size in WHISPERS:
+        convert(cache, size)
+    entries = _fixed_sample([entry for path in manifests for entry in read_manifest(path)], seconds)
     reference = normalise("".join(entry.text for entry in entries))
     clip = min(entries, key=lambda entry: abs(stated_length(entry.path) - 5)).path
     _compare_start_up(clip, cache, threads)
@@ -55,31 +66,33 @@ def compare_speed(manifests: Sequence[Path], cache: Path, threads: int) -> None:
         joined = Path(folder) / "long.wav"
         length = _join(entries, joined)
         for long, paths in ((False, [entry.path for entry in entries]), (True, [joined])):
-            systems = (PEER, BATCHED, *SYSTEMS[1:]) if long else SYSTEMS
+            systems = [system for system in SYSTEMS if long or system != BATCHED]
             runs = {system: _run(system, paths, long, cache, threads) for system in systems}
-            rows = []
-            for system, run in runs.items():
-                rival, least = TARGETS.get((system, long), (PEER, 0))
-                speedup = sum(runs[rival].seconds) / sum(run.seconds)
-                spread = (
-                    ""
-                    if long
-                    else " ({:.1f} to {:.1f})".format(*interval(runs[rival].seconds, run.seconds))
-                )
-                rows.append(
-                    [
-                        system,
-                        f"{count(reference, normalise(run.text)).measures()['cer']:.1%}",
-                        f"{sum(run.seconds) / length:.3f}",
-                        judged(f"{speedup:.1f}× {rival}{spread}", speedup >= least),
-                        judged(
-                            f"{run.peak_bytes / 1e9:.2f} GB",
-                            PEER in system or run.peak_bytes < MOST_BYTES,
-                        ),
-                    ]
-                )
+            rows = [
+                [
+                    system,
+                    f"{count(reference, normalise(run.text)).measures()['cer']:.1%}",
+                    f"{sum(run.seconds) / length:.3f}",
+                    *_speed_and_memory(system, long, runs),
+                ]
+                for system, run in runs.items()
+            ]
             title = f"One file of {length:.0f} s" if long else f"{len(paths)} single utterances"
             print_table((title, "CER", "RTF", "Speed", "Peak memory"), rows)
+
+
+def _speed_and_memory(system: str, long: bool, runs: dict[str, Run]) -> list[str]:
+    run, memory = runs[system], f"{runs[system].peak_bytes / 1e9:.2f} GB"
+    if (system, long) not in TARGETS:
+        return ["", memory]
+    rival, target = TARGETS[system, long]
+    theirs = runs[rival].seconds
+    speedup = sum(theirs) / sum(run.seconds)
+    spread = "" if long else " ({:.1f} to {:.1f})".format(*interval(theirs, run.seconds))
+    return [
+        judged(f"{speedup:.1f}× {rival}{spread}", speedup >= target),
+        judged(memory, run.peak_bytes <= MAX_BYTES),
+    ]
 
 
 def _compare_start_up(clip: Path, cache: Path, threads: int) -> None:
@@ -92,23 +105,28 @@ def _compare_start_up(clip: Path, cache: Path, threads: int) -> None:
         )
         return time.perf_counter() - started
 
-    peer = min(_run(PEER, [clip], False, cache, threads).process_seconds for _ in range(3))
-    rows = [[PEER, f"{peer:.2f}"]]
-    for name, arguments, most in (
-        ("transcribe", ["transcribe", clip], min(MOST_START_UP, peer)),
-        ("transcribe --mode fast", ["transcribe", clip, "--mode", "fast"], MOST_START_UP),
-        ("--help", ["--help"], MOST_HELP),
+    peers = {
+        peer: min(_run(peer, [clip], False, cache, threads).process_seconds for _ in range(3))
+        for peer in (TURBO_PEER, SMALL_PEER)
+    }
+    rows = [[peer, f"{seconds:.2f}"] for peer, seconds in peers.items()]
+    for arguments, limit in (
+        (["transcribe", clip], peers[TURBO_PEER]),
+        (["transcribe", clip, "--whisper", "small"], min(MAX_START_UP, peers[SMALL_PEER])),
+        (["transcribe", clip, "--mode", "fast"], MAX_START_UP),
+        (["--help"], MAX_HELP),
     ):
+        name = " ".join(each for each in arguments if each != clip)
         seconds = min(command(*arguments) for _ in range(3))
-        rows.append([f"`tingzhun {name}`", judged(f"{seconds:.2f}", seconds < most)])
+        rows.append([f"`tingzhun {name}`", judged(f"{seconds:.2f}", seconds < limit)])
     print_table(("Whole process on a 5 s clip, best of three", "Seconds"), rows)
 
 
-def _fixed_sample(entries: list[Entry]) -> list[Entry]:
+def _fixed_sample(entries: list[Entry], seconds: float) -> list[Entry]:
     """The same draw every time, in the manifests' order, which keeps a speaker's turns together."""
     chosen, total = [], 0.0
     for index in random.Random(0).sample(range(len(entries)), len(entries)):
-        if total < SECONDS:
+        if total < seconds:
             chosen.append(index)
             total += stated_length(entries[index].path)
     return [entries[index] for index in sorted(chosen)]
@@ -126,7 +144,7 @@ def _join(entries: Sequence[Entry], path: Path) -> float:
 
 def _run(system: str, paths: Sequence[Path], long: bool, cache: Path, threads: int) -> Run:
     job = {
-        "system": system,
+        "system": SYSTEMS[system],
         "paths": list(map(str, paths)),
         "long": long,
         "cache": str(cache),

@@ -1,6 +1,8 @@
-"""Copy a manifest's recordings with noise, in a room, or as a telephone would carry them.
+"""Copy recordings into a room, into noise, or as a telephone would carry them.
 
-python benchmarks/spoil.py MANIFEST noise|room|telephone FOLDER [--decibels 15] [--every 1]
+    python benchmarks/spoil.py room|noise|telephone FOLDER MANIFEST... --sounds SOUNDS [--every 1]
+
+SOUNDS has impulse responses in rooms/, and noise in its other folders. A room has noise in it too.
 """
 
 import argparse
@@ -12,18 +14,35 @@ import numpy as np
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.formats.manifest import read_manifest
-from tingzhun.training.augmentation import reverberate
-from tingzhun.training.noises import any_noise, equalise
+from tingzhun.training.augmentation import telephone
+from tingzhun.training.surroundings import (
+    MAX_ROOM_DECAY,
+    Surroundings,
+    decay_time,
+    looped,
+    reverberate,
+    with_noise,
+)
 
-REVERBERATION = 0.6  # seconds to fall by 60 dB
-DIRECT_TO_REVERBERANT = 0  # decibels
-HERTZ = np.geomspace(32, SAMPLE_RATE / 2, 128)
-TELEPHONE_BAND = np.where((HERTZ > 300) & (HERTZ < 3400), 0.0, -60.0)
 ENCODINGS = {
     "noise": ("pcm_s16le", SAMPLE_RATE),
     "room": ("pcm_s16le", SAMPLE_RATE),
     "telephone": ("pcm_mulaw", 8000),
 }
+
+
+def in_noise(samples, sounds: Surroundings, decibels: float, random) -> np.ndarray:
+    noises = [noise for kind in sounds.noises for noise in kind]
+    # A long recording is a place's own sound, and so counts for more than a clip of one event.
+    lengths = np.array(list(map(len, noises)))
+    noise = noises[random.choice(len(noises), p=lengths / lengths.sum())]
+    return with_noise(samples, looped(noise, len(samples), random), decibels)
+
+
+def in_a_room(samples, sounds: Surroundings, decibels: float, random) -> np.ndarray:
+    rooms = [each for each in sounds.responses if decay_time(each) <= MAX_ROOM_DECAY]
+    heard = reverberate(samples, rooms[random.integers(len(rooms))])
+    return in_noise(heard, sounds, decibels, random)
 
 
 def save(path: Path, samples: np.ndarray, codec: str, rate: int) -> None:
@@ -37,27 +56,25 @@ def save(path: Path, samples: np.ndarray, codec: str, rate: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("manifest", type=Path)
     parser.add_argument("how", choices=ENCODINGS)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--decibels", type=float, default=15, help="of speech over the noise")
+    parser.add_argument("manifests", nargs="+", type=Path)
+    parser.add_argument("--sounds", type=Path, required=True)
+    parser.add_argument("--decibels", type=float, default=10, help="of speech over the noise")
     parser.add_argument("--every", type=int, default=1, help="copy only every Nth recording")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
+    sounds = Surroundings.load(arguments.sounds)
+    entries = [entry for path in arguments.manifests for entry in read_manifest(path)]
     rows = ["path\ttext\tspeaker\tterms\ttype\n"]
-    for seed, entry in enumerate(read_manifest(arguments.manifest)[:: arguments.every]):
+    for seed, entry in enumerate(entries[:: arguments.every]):
         samples = decode_whole(entry.path).mean(axis=1)
-        random = np.random.default_rng(seed)
-        if arguments.how == "room":
-            samples = reverberate(samples, REVERBERATION, DIRECT_TO_REVERBERANT, random)
-        elif arguments.how == "noise":
-            noise = any_noise(len(samples), random)
-            samples = samples + noise / noise.std() * samples.std() / 10 ** (
-                arguments.decibels / 20
-            )
+        if arguments.how == "telephone":
+            samples = telephone(samples)
         else:
-            samples = equalise(samples, TELEPHONE_BAND)
-        path = arguments.folder / f"{entry.path.stem}.wav"
+            spoil = in_a_room if arguments.how == "room" else in_noise
+            samples = spoil(samples, sounds, arguments.decibels, np.random.default_rng(seed))
+        path = arguments.folder / f"{seed}-{entry.path.stem}.wav"
         save(path, samples, *ENCODINGS[arguments.how])
         cells = path.name, entry.text, entry.speaker, "|".join(entry.terms), entry.type
         rows.append("\t".join(cells) + "\n")

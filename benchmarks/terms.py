@@ -23,7 +23,7 @@ from tingzhun.evaluation.term_counts import TermCounter
 from tingzhun.evaluation.vocabularies import distractors, padded, read_texts
 from tingzhun.formats.manifest import Entry, read_manifest
 
-RECALL_TARGETS = {5000: 0.95, 100_000: 0.90}
+RECALL_TARGETS = {5000: 0.97, 100_000: 0.90}
 IRRELEVANT = 50_000
 PEER_LIST = 30  # faster-whisper keeps only the first 223 tokens of its hotwords
 HEADER = ["", "Recall", "Precision", "Recall of those missed with no list", "CER"]
@@ -79,7 +79,8 @@ def compare_peer(entries, terms, others, ours, count, threads) -> None:
     """The peer cannot take a long list, so it gets each recording's own terms and a few more."""
     from peer import Peer
 
-    peer, counter = Peer(user_cache_path("tingzhun-benchmark"), threads), TermCounter(terms)
+    peer = Peer(user_cache_path("tingzhun-benchmark"), "turbo", threads)
+    counter = TermCounter(terms)
     having = [index for index, entry in enumerate(entries) if counter.find(entry.text)]
     chosen = having[:: max(len(having) // count, 1)][:count]
     plain, hinted = [], []

@@ -8,18 +8,18 @@ from itertools import pairwise
 from pathlib import Path
 
 
-def load(system: str, cache: Path, threads: int, long: bool) -> Callable[[Path], str]:
-    if system.startswith("faster-whisper"):
+def load(system: dict, cache: Path, threads: int, long: bool) -> Callable[[Path], str]:
+    if "peer" in system:
         sys.modules["torch"] = sys.modules["transformers"] = None  # only its converter needs them
         from peer import Peer
 
-        peer = Peer(cache, threads)
+        peer = Peer(cache, system["peer"], threads)
         _ = peer.model
-        return lambda path: peer.transcribe(path, long=long, is_batched="batched" in system)
+        return lambda path: peer.transcribe(path, long=long, is_batched="is_batched" in system)
 
     from tingzhun import Recognizer
 
-    recognizer = Recognizer(mode=system, threads=threads)
+    recognizer = Recognizer(**system, threads=threads)
     return lambda path: recognizer.transcribe(path).text
 
 

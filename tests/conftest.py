@@ -1,5 +1,7 @@
 import shutil
 from collections import namedtuple
+from itertools import cycle
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -8,22 +10,70 @@ from sounds import joined, save
 
 from tingzhun import Recognizer, Workspace
 from tingzhun.cli.main import main
+from tingzhun.core.evidence import Proposed
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.tokens import split_marked
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 Result = namedtuple("Result", "status out err")
 
+# The recording of the `workspace` fixture, as its decoder is made to write it: 章雯博 is misspelt.
+PLANTED = {
+    "manager": "下面请张文博介绍项目进度。",
+    "meeting": "今天下午3点半开会，讨论2027年的预算。",
+    "duty": "这个问题以后由张文博负责，他明天会来。",
+    "english": "这台电脑装了Windows和Linux。",
+    "price": "这本书35元，比去年贵了20%。",
+}
+RIVALS = {"张": "章", "文": "雯", "他": "她"}
+
 
 @pytest.fixture(scope="session")
 def recognizer():
-    return Recognizer()
+    return Recognizer(whisper="small")
+
+
+@pytest.fixture(scope="session")
+def turbo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("TINGZHUN_WHISPER", raising=False)
+        return Recognizer()
+
+
+@pytest.fixture(scope="session", params=["recognizer", "turbo"])
+def each_size(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def planted(recognizer):
+    """Make a recogniser whose decoder gives these proposals, in turn."""
+
+    def plant(*proposals):
+        turns = cycle(map(tuple, proposals))
+        return recognizer.with_proposer(
+            SimpleNamespace(
+                name="", is_plain=False, propose=lambda sounds: [next(turns) for _ in sounds]
+            )
+        )
+
+    return plant
+
+
+@pytest.fixture(scope="session")
+def misspelling(planted):
+    def proposed(token, mark):
+        shares = {token: 0.9, RIVALS[token]: 0.03} if token in RIVALS else {token: 0.99}
+        return Proposed(token, shares, mark)
+
+    return planted(*([proposed(*t) for t in split_marked(text)] for text in PLANTED.values()))
 
 
 @pytest.fixture(scope="session")
 def fast_recognizer():
-    return Recognizer(mode="fast")
+    return Recognizer(mode="fast", whisper="small")
 
 
 @pytest.fixture(scope="session", params=["recognizer", "fast_recognizer"])
@@ -38,17 +88,18 @@ def lexicon():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test may touch the workspace of whoever runs it."""
+    """No test may touch the workspace of whoever runs it. Commands use the quicker Whisper."""
+    monkeypatch.setenv("TINGZHUN_WHISPER", "small")
     monkeypatch.setenv("TINGZHUN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 
 
 @pytest.fixture(scope="session")
-def recognised(tmp_path_factory, recognizer):
+def recognised(tmp_path_factory, misspelling):
     """A workspace with one recording, whose first and third utterances misspell one name."""
     folder = tmp_path_factory.mktemp("recognised")
-    parts = "manager", 1.0, "meeting", 1.0, "duty", 1.0, "english", 1.0, "price"
-    with Workspace(folder / "workspace", recognizer) as workspace:
+    parts = [part for name in PLANTED for part in (1.0, name)][1:]
+    with Workspace(folder / "workspace", misspelling) as workspace:
         workspace.add(save(folder / "meeting.flac", joined(*parts), "flac"))
     return folder / "workspace"
 

@@ -13,11 +13,13 @@ from tingzhun.formats.manifest import read_manifest
 RATE = 16_000
 AUDIO = Path(__file__).parent / "audio"
 TERM_AUDIO = AUDIO.with_name("term_audio")
+HARD_AUDIO = AUDIO.with_name("hard_audio")
 TEXTS = {entry.path.stem: entry.text for entry in read_manifest(AUDIO / "manifest.tsv")}
 
 
 def path_of(name):
-    return (AUDIO if name in TEXTS else TERM_AUDIO) / f"{name}.opus"
+    paths = (folder / f"{name}.opus" for folder in (AUDIO, TERM_AUDIO, HARD_AUDIO))
+    return next(filter(Path.exists, paths))
 
 
 @cache

@@ -28,8 +28,8 @@ def correct_name(workspace):
     return workspace.edit.confirm(workspace.edit.type(workspace.utterance(1), RIGHT))
 
 
-def test_stored_text_is_what_transcribe_gives(workspace, recognizer):
-    found = recognizer.transcribe(workspace.recordings.get(1).audio).utterances
+def test_stored_text_is_what_transcribe_gives(workspace, misspelling):
+    found = misspelling.transcribe(workspace.recordings.get(1).audio).utterances
     assert texts(workspace) == [utterance.text for utterance in found]
 
 

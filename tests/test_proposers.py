@@ -11,7 +11,7 @@ from sounds import AUDIO, TEXTS, bare, joined, path_of, save
 from tiny_models import write_sherpa_model
 
 from tingzhun import Guidance, ModelError, ProposerError, Recognizer
-from tingzhun.proposers.choosing import open_proposer
+from tingzhun.acoustic.external.choosing import open_proposer
 
 # Whisper-small writes 张文博, so this name can only have come from the proposer.
 RIGHT = "下面请章雯博介绍项目进度。"
@@ -140,6 +140,9 @@ def test_tune_writes_weights_that_load(tingzhun, tmp_path):
     tuned = Recognizer(mode="fast", weights=output)
     assert tuned.searcher.weights["fast"][2].sound == stages[2]["sound"]
     assert bare(tuned.transcribe(path_of("profit")).text) == bare(TEXTS["profit"])
+    output.write_text('{"fast": [{"fit": 1, "sound_near": 1}, {"fit": 1}, {"fit": 1}]}')
+    earlier = tingzhun("transcribe", path_of("profit"), "--weights", output)
+    assert (earlier.out, "tune` again" in earlier.err) == (f"{TEXTS['profit']}\n", True)
     output.write_text('{"fast": [{"loudness": 1}, {}, {}]}')
     assert (
         "not a file of weights" in tingzhun("transcribe", path_of("yes"), "--weights", output).err

@@ -196,7 +196,8 @@ def test_adding_resumes_where_it_was_cut_short(workspace, recognizer):
         workspace.add(audio, heard=interrupted())
     assert (workspace.recordings.get(2).is_complete, len(workspace.utterances(2))) == (False, 1)
     assert workspace.resume(2).is_complete
-    assert [d.text for d in workspace.utterances(2)] == [d.text for d in workspace.utterances(1)]
+    whole = recognizer.transcribe(audio).utterances
+    assert [d.text for d in workspace.utterances(2)] == [each.text for each in whole]
 
 
 def test_a_bad_file_leaves_nothing_behind(workspace, tmp_path):

@@ -22,6 +22,7 @@ def test_a_model_trained_on_two_sentences_recognises_them(tingzhun, tmp_path):
     rows = "".join(f"{path_of(name)}\t{TEXTS[name]}\n" for name in names * 4)
     (tmp_path / "set.tsv").write_text(f"path\ttext\n{rows}", "utf-8")
     command = "train", tmp_path / "set.tsv", "--output-dir", tmp_path / "model", "--epochs", 60
+    command += "--whisper", "small"
     assert tingzhun(*command).status == 0
     trained = Recognizer(mode="fast", phone_model=tmp_path / "model")
     assert bare(trained.transcribe(path_of("profit")).text) == bare(TEXTS["profit"])

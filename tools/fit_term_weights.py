@@ -19,15 +19,16 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from fit_weights import Sample, label, print_error_rates
+from fit_weights import Sample, label
 from jieba import posseg
 from pypinyin import lazy_pinyin
 from tqdm import tqdm
 
 from tingzhun import Guidance, Recognizer, Term
+from tingzhun.core.metrics import Counts, count
 from tingzhun.core.weights import Weights
 from tingzhun.domain.pack import find_pack, read_pack
-from tingzhun.evaluation.hearing import hear
+from tingzhun.evaluation.normalising import normalise
 from tingzhun.evaluation.vocabularies import distractors, padded, read_texts
 from tingzhun.formats.manifest import read_manifest
 from tingzhun.language.lexicon import Lexicon
@@ -155,8 +156,15 @@ def fit_mode(
         scored = [thinned(search.scored, sample, weights) for sample, search in searches]
         weights = fit(scored, samples, weights, set(asdict(weights)) - set(names), RIDGE)
     texts = ["".join(c.best for c in each.finish(weights).columns) for _, each in searches]
-    print_error_rates("with terms", samples, texts)
+    print_error_rates(samples, texts)
     return weights
+
+
+def print_error_rates(samples: Sequence[Sample], texts: Sequence[str]) -> None:
+    totals: dict[str, Counts] = defaultdict(Counts)
+    for sample, text in zip(samples, texts, strict=True):
+        totals[sample.group] += count(normalise("".join(sample.tokens)), normalise(text))
+    print(", ".join(f"{group} {total.measures()['cer']:.2%}" for group, total in totals.items()))
 
 
 def save(mode: str, weights: Weights) -> None:
@@ -167,8 +175,7 @@ def save(mode: str, weights: Weights) -> None:
 
 def samples_of(recognizer: Recognizer, manifests: Sequence[Path]) -> Iterator[Sample]:
     for entry in (entry for manifest in manifests for entry in read_manifest(Path(manifest))):
-        heard = [each.evidence for each in hear(recognizer, entry).utterances]
-        yield from label(recognizer.searcher, "", entry.text, heard)
+        yield from label(recognizer, entry, "")
 
 
 def main() -> None:

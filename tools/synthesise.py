@@ -37,7 +37,7 @@ class Speaker:
             self._styles = {
                 Path(member.name).stem: np.frombuffer(archive.extractfile(member).read(), "<f4")
                 for member in archive
-                if member.name.startswith("package/voices/z")
+                if member.name.startswith("package/voices/")
             }
 
     def speak(self, text: str, voice: str, speed: float) -> NDArray[np.float32]:

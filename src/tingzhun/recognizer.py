@@ -10,11 +10,8 @@ from typing import BinaryIO, Self, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tingzhun.acoustic.encoder import Encoder
-from tingzhun.acoustic.listener import Listener
-from tingzhun.acoustic.phone_model import SHIPPED, PhoneModel
-from tingzhun.acoustic.proposer import WhisperProposer
-from tingzhun.acoustic.speaker_model import SpeakerModel
+from tingzhun.acoustic.external.choosing import ProposerChoice, open_proposer
+from tingzhun.acoustic.model import AcousticModel
 from tingzhun.acoustic.templates import heard_syllables
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.endpoints import Segment
@@ -23,7 +20,6 @@ from tingzhun.audio.segments import batched, find_segments
 from tingzhun.core.evidence import Heard
 from tingzhun.core.options import (
     BERT,
-    WHISPER,
     Channels,
     Mode,
     Script,
@@ -39,7 +35,6 @@ from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.language.script import is_han
 from tingzhun.language.written_form import in_script, write_words
 from tingzhun.phonetics.units import Syllable
-from tingzhun.proposers.choosing import ProposerChoice, open_proposer
 from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.search.found import Found
 from tingzhun.search.searcher import Searcher
@@ -60,7 +55,7 @@ class Recognizer:
         *,
         mode: Mode = "accurate",
         script: Script = "simplified",
-        whisper: str | Path = WHISPER,
+        whisper: str | Path | None = None,
         bert: str | Path = BERT,
         phone_model: str | Path | None = None,
         proposer: ProposerChoice | None = None,
@@ -73,24 +68,23 @@ class Recognizer:
         self.script = script
         self._keep_lattices = keep_lattices
         self._lexicon = Lexicon()
-        checkpoint = Checkpoint(whisper)
-        phones = PhoneModel(Checkpoint(Path(phone_model or SHIPPED)), threads)
-        chosen = None if proposer is None else open_proposer(proposer, threads)
-        if chosen is None and mode == "accurate":
-            chosen = WhisperProposer(checkpoint, self._lexicon, threads)
-        self.listener = Listener(
-            Encoder(checkpoint, threads), phones, SpeakerModel(threads), chosen
+        phones = Path(phone_model) if phone_model else None
+        self.acoustic_model = AcousticModel.load(
+            mode, whisper, phones, proposer, self._lexicon, threads
         )
         masked_lm = MaskedLM(Checkpoint(bert), threads)
         self.searcher = Searcher(
-            phones, self._lexicon, masked_lm, Path(weights) if weights else None
+            self.acoustic_model.phone_model,
+            self._lexicon,
+            masked_lm,
+            Path(weights) if weights else None,
         )
 
     def with_proposer(self, proposer: ProposerChoice | None) -> Self:
         """A recogniser that shares this one's models. None is fast mode."""
         twin = copy(self)
-        twin.listener = replace(
-            self.listener, proposer=open_proposer(proposer) if proposer else None
+        twin.acoustic_model = replace(
+            self.acoustic_model, proposer=open_proposer(proposer) if proposer else None
         )
         return twin
 
@@ -124,6 +118,7 @@ class Recognizer:
         """
         if speakers is not None:
             speaker_count(speakers, channels)
+            self.acoustic_model.check_tells_speakers()
         heard = self.listen(source, sample_rate=sample_rate, channels=channels)
         return self.search_all(heard, guidance, speakers)
 
@@ -134,6 +129,7 @@ class Recognizer:
         if speakers is None:
             yield from (utterance for utterance, _ in found)
         else:
+            self.acoustic_model.check_tells_speakers()
             spoken = [(utterance, speech_of(utterance.words, [each])) for utterance, each in found]
             yield from by_speaker(spoken, speaker_count(speakers, "mix"))
 
@@ -173,9 +169,7 @@ class Recognizer:
     ) -> Iterator[Heard]:
         """As `listen`, for sound whose endpoints have been found."""
         for batch in batched(segments, look_ahead):
-            heard = self.listener.listen([each.samples for each in batch], is_speech=is_speech)
-            for index, evidence in heard.items():
-                yield Heard(batch[index].start, batch[index].speaker, evidence)
+            yield from self.acoustic_model.listen(batch, is_speech=is_speech)
 
     def search(self, heard: Heard, guidance: Guiding = None) -> Utterance | None:
         """The cheap half. None if the sound turns out to hold no words."""

@@ -22,7 +22,8 @@ _MISHEARD = 0.03  # a unit may be heard as another of its kind
 _UNHEARD = 0.002  # or not at all
 _WILDCARD_SHARE = 0.7
 _EXTRA_SYLLABLE = -3.0
-_SKIPPED_TOKEN = -14.0  # a little worse than both its units going unheard
+_ONE_FRAME = -8.0  # in a burst of speed, for a syllable of the text that leaves only its final
+_SKIPPED_TOKEN = -16.0  # a little worse than a single frame in which it goes unheard
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,9 @@ class _StateGraph:
                 initial, final = divmod(sound, len(FINALS))
                 units = _FIRST_INITIAL + initial, _FIRST_FINAL + final
                 last = self._syllable(before, units, (token, choice, place))
-                before = [last, self._state(_BLANK, [last])]
+                brief = self._state(units[1], before, _ONE_FRAME, lasts=False)
+                self._opens[brief] = token, choice, place
+                before = [last, brief, self._state(_BLANK, [last, brief])]
             ends += before
         junction = self._state(_NO_FRAME, ends)
         self.edges.append((junction, self.last, _SKIPPED_TOKEN))
@@ -95,7 +98,7 @@ class _StateGraph:
             if self.emits[states[start]] == _WILDCARD:
                 nucleus = sounding[len(sounding) // 2]
             else:
-                nucleus = next(frame for frame in sounding if states[frame] != states[start])
+                nucleus = next((f for f in sounding if states[f] != states[start]), start)
             placed.append(Placed(*self._opens[states[start]], start, nucleus, sounding[-1] + 1))
         return placed
 
@@ -116,11 +119,13 @@ class _StateGraph:
         self._opens[initial] = label
         return self._state(units[1], [initial, self._state(_BLANK, [initial])])
 
-    def _state(self, emits: int, before: Sequence[int] = (), cost: float = 0) -> int:
+    def _state(
+        self, emits: int, before: Sequence[int] = (), cost: float = 0, *, lasts: bool = True
+    ) -> int:
         state = len(self.emits)
         self.emits.append(emits)
         self.edges += [(state, source, cost) for source in before]
-        if emits != _NO_FRAME:
+        if lasts and emits != _NO_FRAME:
             self.edges.append((state, state, 0.0))
         return state
 

@@ -7,13 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from tingzhun.acoustic.heads import Head
 from tingzhun.acoustic.posteriors import Posteriors
-from tingzhun.core.errors import ModelError
 from tingzhun.core.units import Floats
-from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
-from tingzhun.runtime.session import Session
 
-SHIPPED = Path(__file__).with_name("shipped_phone_model")
 GROUPS_FILE = "groups.safetensors"
 
 _USUAL_NAMES = {
@@ -25,24 +22,18 @@ logger = logging.getLogger(__name__)
 
 
 class PhoneModel:
-    def __init__(self, checkpoint: Checkpoint, threads: int = 0) -> None:
-        folder = checkpoint.converted(
-            "phone_model-1", "tingzhun.acoustic.phone_graph:convert_phone_model"
-        )
-        self._session = Session(folder / "phones.onnx", threads)
-        self.fingerprint = checkpoint.digest
-        self._last: Floats = np.column_stack(checkpoint.layer("units"))
-        groups = checkpoint.file(WEIGHTS_FILE).with_name(GROUPS_FILE)
+    def __init__(self, folder: Path, threads: int = 0) -> None:
+        self.folder = folder
+        self._head = Head(folder, threads)
+        self.fingerprint = self._head.checkpoint.digest
+        self._last: Floats = np.column_stack(self._head.checkpoint.layer("units"))
+        groups = folder / GROUPS_FILE
         self.groups = _read_groups(groups, self.fingerprint) if groups.exists() else {}
         self._announced: set[str] = set()
-        self._input_width = checkpoint.tensor("project.weight").shape[1]
 
     def hidden(self, features: Floats) -> NDArray[np.float16]:
-        """[state, feature] to [frame, 256]. A frame is two states."""
-        if 2 * features.shape[1] != self._input_width:
-            raise ModelError("the phone model was trained on another size of Whisper")
-        [hidden] = self._session.run(frames=features.reshape(1, -1, self._input_width))
-        return np.asarray(hidden[0], np.float16)
+        """[frame, feature] to [frame, 256]."""
+        return self._head.hidden(features).astype(np.float16)
 
     def posteriors(self, hidden: NDArray[np.float16], layer: Floats | None = None) -> Posteriors:
         return Posteriors(softmax(self.logits(hidden, layer)))
@@ -67,7 +58,7 @@ class PhoneModel:
 
 
 def _read_groups(path: Path, fingerprint: str) -> dict[str, Floats]:
-    """None of them, if they were fitted to another phone model."""
+    """Load the group layers. Those that were fitted to another phone model are ignored."""
     with safe_open(path, "numpy") as file:
         names = file.keys() if file.metadata()["phone_model"] == fingerprint else ()
         return {name: file.get_tensor(name).astype(np.float32) for name in names}

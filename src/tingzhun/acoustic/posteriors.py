@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from tingzhun.core.units import FRAME_SECONDS, Floats
 from tingzhun.phonetics.units import BLANK, FINALS, FIRST_FINAL, FIRST_INITIAL, TONES
 
 _FINAL_REACH = 5  # frames after an initial within which its final is found
 _LEAST_SYLLABLE_RATE = 0.5  # a second
+_MAX_SOUNDING_BLANK = 0.7
 _FAINT, _CLEAR = 0.03, 0.4
 
 
@@ -24,6 +26,11 @@ class Posteriors:
 
     def __len__(self) -> int:
         return len(self.blank)
+
+    @property
+    def is_sounding(self) -> NDArray[np.bool_]:
+        """[frame]: whether it may mark an initial or a final."""
+        return self.blank < _MAX_SOUNDING_BLANK
 
     @cached_property
     def syllable_count(self) -> int:

@@ -1,42 +1,69 @@
-"""The speaker model: early encoder states to prints, whose sum over a stretch is its voice."""
+"""The speaker model: from early encoder states to who is speaking, and whether two are at once."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tingzhun.acoustic.encoder import Encoding
+from tingzhun.acoustic.heads import Head
 from tingzhun.core.units import FRAMES_PER_PRINT, Floats
-from tingzhun.runtime.checkpoint import Checkpoint
-from tingzhun.runtime.session import Session
 
-SHIPPED = Path(__file__).with_name("shipped_speaker_model")
+_SMOOTHING = np.hanning(15) / np.hanning(15).sum()  # over frames
+_MIN_OVERLAP_ODDS = -0.5  # log odds
+_MIN_OVERLAP_FRAMES = 8
+_MIN_TURN_PRINTS = 6
+_MAX_LIKENESS = 0.45  # of two people's voices
 
-_WHISPER_WIDTH = 768
+
+class Voices(NamedTuple):
+    prints: NDArray[np.float16]  # [print, width]; their sum over a stretch is its voice
+    overlaps: tuple[tuple[int, int], ...]  # the frames [start, stop) in which two people speak
+
+    @staticmethod
+    def unknown(frames: Floats) -> "Voices":
+        return Voices(np.zeros((-(-len(frames) // FRAMES_PER_PRINT), 0), np.float16), ())
+
+    def interruptions(self) -> list[int]:
+        """Return the middle frame of each overlap in which one voice gives way to another."""
+        cuts = [0]
+        for start, stop in self.overlaps:
+            first, last = start // FRAMES_PER_PRINT, stop // FRAMES_PER_PRINT
+            sides = self.prints[cuts[-1] : first], self.prints[last:]
+            before, after = (side.sum(axis=0, dtype=np.float32) for side in sides)
+            limit = _MAX_LIKENESS * np.linalg.norm(before) * np.linalg.norm(after)
+            if min(map(len, sides)) >= _MIN_TURN_PRINTS and before @ after < limit:
+                cuts.append((first + last) // 2)
+        return [cut * FRAMES_PER_PRINT for cut in cuts[1:]]
+
+    def between(self, start: int, stop: int) -> "Voices":
+        """Return those frames' share. `start` is a multiple of FRAMES_PER_PRINT."""
+        inside = ((max(a, start), min(b, stop)) for a, b in self.overlaps)
+        return Voices(
+            self.prints[start // FRAMES_PER_PRINT : -(-stop // FRAMES_PER_PRINT)],
+            tuple((a - start, b - start) for a, b in inside if a < b),
+        )
 
 
 class SpeakerModel:
-    def __init__(self, threads: int = 0) -> None:
-        checkpoint = Checkpoint(SHIPPED)
-        folder = checkpoint.converted(
-            "speaker_model-1", "tingzhun.acoustic.phone_graph:convert_phone_model"
-        )
-        self._session = Session(folder / "phones.onnx", threads)
-        self._weight, self._bias = checkpoint.layer("prints")
-        self.fingerprint = checkpoint.digest
+    def __init__(self, folder: Path, threads: int = 0) -> None:
+        self._head = Head(folder, threads)
+        self._weight, self._bias = self._head.checkpoint.layer("prints")
+        self._overlap = self._head.checkpoint.layer("overlap")
+        self.fingerprint = self._head.checkpoint.digest
 
-    def prints(self, early: Encoding) -> NDArray[np.float16]:
-        """[print, width]"""
-        starts = np.arange(0, early.frames, FRAMES_PER_PRINT)
-        if early.states.shape[1] != _WHISPER_WIDTH:  # under another size, all voices are one
-            return np.ones((len(starts), 1), np.float16)
-        [hidden] = self._session.run(frames=voice_frames(early)[None])
-        counts = np.diff(starts, append=early.frames)[:, None]
-        sums = np.einsum("th,wh->tw", np.add.reduceat(hidden[0], starts), self._weight)
-        return np.asarray((sums + counts * self._bias) / FRAMES_PER_PRINT, np.float16)
+    def voices(self, frames: Floats) -> Voices:
+        """`frames` are the encoder's early features."""
+        hidden = self._head.hidden(frames)
+        starts = np.arange(0, len(frames), FRAMES_PER_PRINT)
+        counts = np.diff(starts, append=len(frames))[:, None]
+        sums = np.einsum("th,wh->tw", np.add.reduceat(hidden, starts), self._weight)
+        prints = np.asarray((sums + counts * self._bias) / FRAMES_PER_PRINT, np.float16)
+        return Voices(prints, self._overlaps(hidden))
 
-
-def voice_frames(early: Encoding) -> Floats:
-    """[frame, width]"""
-    features = early.features()
-    return (features[::2] + features[1::2]) / np.float32(2)
+    def _overlaps(self, hidden: Floats) -> tuple[tuple[int, int], ...]:
+        [weight], [bias] = self._overlap
+        odds = np.pad(hidden @ weight + bias, len(_SMOOTHING) // 2, mode="edge")
+        is_overlap = np.convolve(odds, _SMOOTHING, mode="valid") > _MIN_OVERLAP_ODDS
+        runs = np.flatnonzero(np.diff(is_overlap, prepend=False, append=False)).reshape(-1, 2)
+        return tuple((a, b) for a, b in runs.tolist() if b - a >= _MIN_OVERLAP_FRAMES)

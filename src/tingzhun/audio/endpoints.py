@@ -51,6 +51,10 @@ class Segment:
     def duration(self) -> Seconds:
         return len(self.samples) / SAMPLE_RATE
 
+    def between(self, start: int, stop: int) -> "Segment":
+        """Return those samples of it."""
+        return Segment(self.start + start / SAMPLE_RATE, self.samples[start:stop], self.speaker)
+
 
 class _Activity:
     """WebRTC's detector, made indifferent to gain, and deaf to a steady noise floor."""

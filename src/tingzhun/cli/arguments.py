@@ -9,7 +9,6 @@ from tingzhun.core.options import (
     BERT,
     LINE_WIDTH,
     MOST_SPEAKERS,
-    WHISPER,
     Channels,
     Mode,
     Punctuation,
@@ -110,23 +109,28 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=count, default=0, metavar="N", help="(default: one for each core)"
     )
-    add_model(parser, "--whisper", WHISPER)
-    add_model(parser, "--bert", BERT)
+    add_whisper(parser, "turbo; small in fast mode; with --phone-model, its own")
+    parser.add_argument(
+        "--bert",
+        default=BERT,
+        metavar="MODEL",
+        help="a hub name or a folder (default: %(default)s)",
+    )
     parser.add_argument(
         "--phone-model", type=Path, metavar="DIR", help="one made by `tingzhun train`"
     )
 
 
-def add_manifest(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "manifest", type=Path, metavar="MANIFEST", help="a table with the columns path and text"
-    )
+def add_manifest(
+    parser: argparse.ArgumentParser, name: str = "manifest", nargs: str | None = None
+) -> None:
+    summary = "a table with the columns path and text"
+    parser.add_argument(name, nargs=nargs, type=Path, metavar="MANIFEST", help=summary)
 
 
-def add_model(parser: argparse.ArgumentParser, flag: str, default: str) -> None:
-    parser.add_argument(
-        flag, default=default, metavar="MODEL", help="a hub name or a folder (default: %(default)s)"
-    )
+def add_whisper(parser: argparse.ArgumentParser, default: str) -> None:
+    summary = f"turbo, small, a hub name or a folder (default: {default})"
+    parser.add_argument("--whisper", metavar="MODEL", help=summary)
 
 
 def add_choice(

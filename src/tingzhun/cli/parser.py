@@ -10,10 +10,10 @@ from tingzhun.cli.arguments import (
     add_commands,
     add_guidance,
     add_manifest,
-    add_model,
     add_overwrite,
     add_recognition,
     add_speaker_finding,
+    add_whisper,
     add_workspace,
     add_writing,
     count,
@@ -31,7 +31,7 @@ from tingzhun.cli.workspace_arguments import (
     add_upkeep,
     add_words,
 )
-from tingzhun.core.options import WHISPER, TextFormat
+from tingzhun.core.options import TextFormat
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -161,7 +161,7 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
 
 def _train(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add_manifest(parser)
+    add_manifest(parser, "manifests", nargs="+")
     add(
         "--output-dir",
         type=Path,
@@ -178,6 +178,14 @@ def _train(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="how much augmented speech to add, in copies of the corpus (default: %(default)s)",
     )
+    add(
+        "--clean-copies",
+        type=share,
+        default=1,
+        metavar="X",
+        help="the share of the corpus to use as it was recorded (default: %(default)s)",
+    )
+    add("--sounds", type=Path, metavar="DIR", help="real rooms and noises to augment with")
     add("--groups-only", action="store_true", help="fit only the accents' and genders' layers")
     add(
         "--held-out",
@@ -188,4 +196,4 @@ def _train(parser: argparse.ArgumentParser) -> None:
         help="other speakers; a layer that does not help them is left out",
     )
     add("--seed", type=count, default=0, metavar="N", help="(default: %(default)s)")
-    add_model(parser, "--whisper", WHISPER)
+    add_whisper(parser, "turbo")

@@ -10,11 +10,11 @@ from argparse import Namespace
 from functools import partial
 from threading import Thread
 
+from tingzhun.acoustic.external.choosing import open_proposer
 from tingzhun.cli.console import report
 from tingzhun.cli.recognition import load_recognizer
 from tingzhun.core.errors import TingzhunError
 from tingzhun.domain.guidance import Guidance
-from tingzhun.proposers.choosing import open_proposer
 from tingzhun.server.guard import Access, is_loopback
 from tingzhun.server.running import bind, make_server
 from tingzhun.server.service import Limits, Offer, Service

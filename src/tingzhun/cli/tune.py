@@ -12,6 +12,7 @@ from tingzhun.evaluation.hearing import hear
 from tingzhun.evaluation.tuning import tune
 from tingzhun.formats.manifest import read_manifest
 from tingzhun.formats.output_folder import check_new, write_whole
+from tingzhun.search.weight_files import SCORES_VERSION, VERSION_KEY
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +26,8 @@ def run(arguments: Namespace) -> int:
         except AudioError as error:
             report(f"Left out: {error}")
     result = tune(recognizer, hearings, guidance)
-    write_whole(arguments.output, f"{json.dumps(result.weights, indent=2)}\n".encode())
+    saved = {VERSION_KEY: SCORES_VERSION, **result.weights}
+    write_whole(arguments.output, f"{json.dumps(saved, indent=2)}\n".encode())
     outcome = "the new" if result.errors_after <= result.errors_before else "the old"
     report(
         f"Errors in the {result.characters:,} characters that were held back went from "

@@ -1,7 +1,7 @@
 """All that listening learns of an utterance. Search needs nothing else, and can run again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,13 @@ class Evidence:
     proposal: tuple[Proposed, ...] | None  # None in fast mode
     fingerprint: str  # of the models that listened
     prints: NDArray[np.float16]  # [print, width]: the speaker model's
-    is_plain: bool = False  # the proposal is a stronger recogniser's, without probabilities
+    is_plain: bool = False  # the proposal is another recogniser's, without probabilities
+    overlaps: tuple[tuple[int, int], ...] = ()  # the frames [start, stop) in which two people speak
+
+    def without_probabilities(self) -> "Evidence":
+        """Return it as a proposer of text alone would have given it."""
+        text = tuple(Proposed(each.text, mark=each.mark) for each in self.proposal or ())
+        return replace(self, proposal=text, is_plain=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,14 @@
 """What recognition returns. Times are seconds from the start of the recording."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Seconds
+
+_NEEDS_SPACE = re.compile(r"[a-z0-9]\n[a-z0-9]|[a-z0-9]{2}[,.?!;]\n[a-z]", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,10 +140,10 @@ class Transcript:
 
 
 def join_text(parts: Iterable[str]) -> str:
-    """Chinese has no spaces, but two Latin words or two numbers must not run together."""
+    """Chinese has no spaces, but Latin words, numbers and English clauses must not run together."""
     joined: list[str] = []
     for part in filter(None, parts):
-        if joined and (edge := joined[-1][-1] + part[0]).isascii() and edge.isalnum():
+        if joined and _NEEDS_SPACE.search(f"{joined[-1][-3:]}\n{part[0]}"):
             joined.append(" ")
         joined.append(part)
     return "".join(joined)

@@ -5,44 +5,40 @@ from typing import ClassVar
 
 from tingzhun.core.voice import Voice
 
-_PHONE = "fit fit_near sound sound_near sound_in_doubt tone tone_in_doubt".split()
-_PROPOSER = "proposed proposed_near proposed_sound chosen chosen_colloquial".split()
-_COUNTS = "added added_in_doubt dropped dropped_in_doubt foreign overruled".split()
+_PHONE = "fit fit_near fit_in_haste sound tone".split()
+_PROPOSER = "proposed proposed_sound chosen chosen_in_talk chosen_unusual".split()
+_COUNTS = "added dropped dropped_sure foreign overruled".split()
 
 
 @dataclass(frozen=True)
 class Weights:
-    """Scores are logarithms of probabilities, or counts. A `_near` score has a higher floor than
-    its twin, so the pair can trust small differences more, or less, than large ones. An `_in_doubt`
-    score is its twin times how unsure the phone model is of the whole utterance.
-    """
+    """Scores are logarithms of probabilities, or counts."""
 
     # The phone model
     fit: float = 0  # CTC log likelihood of one syllable over the span, or of none for a pause
-    fit_near: float = 0
+    fit_near: float = 0  # the same with a high floor, so that small differences count apart
+    fit_in_haste: float = 0  # times how much faster than usual the speech is
     sound: float = 0  # that the syllable has this initial and final
-    sound_near: float = 0
-    sound_in_doubt: float = 0
     tone: float = 0
-    tone_in_doubt: float = 0
     # The proposer
     proposed: float = 0
-    proposed_near: float = 0
     proposed_sound: float = 0  # of all its candidates that sound alike
     chosen: float = 0  # characters that are in its text
-    chosen_colloquial: float = 0  # its particles, fillers and repeats, which the rest know badly
+    chosen_in_talk: float = 0  # times the probability that this is talk, which the rest know badly
+    # Times their rarity, if it gives only text: mistakes are mostly common characters. Set above
+    # the 0.67 that fitting gives, so that a rare character which it chose for a name stays.
+    chosen_unusual: float = 0.85
     added: float = 0  # characters where it has none
-    added_in_doubt: float = 0
     dropped: float = 0  # its tokens that are left out
-    dropped_in_doubt: float = 0
-    foreign: float = 0  # its Latin words
-    # Those words left out or turned into characters, by how sure it was of them. Set and not
-    # fitted, because dev data has almost no English and would teach that it is always a mistake.
+    dropped_sure: float = 0  # the log odds that it gave them
+    # Its Latin words, and those that are left out or turned into characters, by how sure it was.
+    # Set, because dev data has almost no English and would teach that it is always a mistake.
+    foreign: float = -3.8
     overruled: float = -15
     # The lexicon
     word: float = 0  # word frequency
     word_count: float = 0
-    long_word: float = 0  # characters beyond the second
+    rare: float = 0  # how rare a character is that neither a word nor the proposer vouches for
     character: float = 0  # character frequency
     character_count: float = 0
     reading: float = 0  # how usual this reading of the character is
@@ -50,17 +46,13 @@ class Weights:
     # The masked LM
     word_context: float = 0  # with the character's whole word blanked
     context: float = 0  # with the character alone blanked
-    context_near: float = 0
     masked_count: float = 0
     masked_character: float = 0  # character frequency again, which it already knows
     # The arc of a name or a phrase, on top of the phone model's and the proposer's scores
     # How much better than chance it sounds, which λ scales. The rest are fitted with this at 1. It
     # is set a little higher, since whoever lists a term minds its loss more than other errors.
     term_match: float = 1.12
-    term_sound: float = 0  # log probability of its initials and finals
-    term_worst: float = 0  # the same for its worst syllable
-    term_denied: float = 0  # syllables that were clearly heard as others
-    term_denied_far: float = 0  # by how far those others are from them
+    term_denied_far: float = 0  # syllables clearly heard as others, by how far those are from them
     # Only the surest and farthest of those. Set, as the rest of a long name would outweigh one:
     # 第一人民医院 must not become a listed 第二人民医院.
     term_contradicted: float = -5
@@ -69,11 +61,8 @@ class Weights:
     term_is_single: float = -10  # set: a syllable alone can be told from nothing by its sound
     term_over_latin: float = 2  # set: its sound again, where the proposer has Latin words
     term_is_varied: float = 0  # said with an unusual reading
-    term_is_short: float = 0  # said without its branch or suffix
-    term_differs: float = 0  # from the ordinary text
     term_miscount: float = 0  # syllables more or fewer than that has
     term_offered: float = 0  # its characters, among the ordinary candidates
-    term_frequency: float = 0  # in the lexicon
     term_tone: float = 0  # these three weigh the ordinary scores anew
     term_proposed: float = 0
     term_acoustic: float = 0
@@ -82,36 +71,28 @@ class Weights:
     name_in_dictionary: float = -0.8  # set: takes that favour back as a list grows past 5,000
     name_in_slot: float = 0  # neighbours that its kind has in the example questions
     name_on_topic: float = 0  # how much the utterance is worded like those questions
-    phrase: float = 0  # a run of words from the example questions or the grammar
-    phrase_prior: float = 0
-    phrase_length: float = 0
+    phrase_prior: float = 0  # of a run of words from the example questions or the grammar
     phrase_on_topic: float = 0
     respelled: float = 8  # set: a Latin word of the proposer's, as a list spells it
     # The ordinary text in the place of a term's arc
-    rival_language: float = 0
     rival_acoustic: float = 0
     rival_masked: float = 0
     rival_masked_count: float = 0
-    rival_word: float = 0
-    rival_word_count: float = 0
     rival_character: float = 0
     rival_sureness: float = 0
     # A name that the masked LM was asked about, blanked whole
-    asked: float = 0
     asked_odds: float = 0  # of the names in its place, before asking
-    asked_length: float = 0
     asked_prior: float = 0
     name_context: float = 0  # how well its first and last characters fit
     kind_context: float = 0  # likewise, for any name of its kind
     rival_chain: float = 0  # log probability of the ordinary text, character by character
     rival_fluent: float = 0  # how far that is above a fluent phrase's
-    rival_weakest: float = 0
     # Characters beside a name that changed the text, asked about again
     neighbour_context: float = 0
     neighbour_character: float = 0
     # Facts. Set, so that together they outweigh a tone or a spelling, but not a clear syllable
     true_claim: float = 4
-    false_claim: float = -4
+    false_claim: float = -2.5
     broken_pin: float = -80  # set: against what the operator has fixed
 
     # The others count as language scores.

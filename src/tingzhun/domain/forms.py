@@ -74,7 +74,14 @@ def _given(text: str, reading: str) -> Saying:
     syllables = parse_reading(reading, text if is_han(text) else "")
     if syllables is None:
         raise ValueError(f"{reading!r} is not pinyin with a syllable for each character of {text}")
-    return _spread(text, tuple(syllables), text if is_han(text) else " " * len(syllables))
+    if not is_han(text):
+        return _spread(text, tuple(syllables), " " * len(syllables))
+    # No proposer writes a character for a sound that it never has, which is no sign against it.
+    written = (
+        character if any(each.sound == said.sound for each in all_readings(character)) else " "
+        for character, said in zip(text, syllables, strict=True)
+    )
+    return _spread(text, tuple(syllables), "".join(written))
 
 
 def _inherited(text: str, whole: str, readings: Sequence[str]) -> Iterator[Saying]:

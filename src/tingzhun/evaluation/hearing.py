@@ -26,9 +26,11 @@ def hear(
 ) -> Hearing:
     """The evidence is kept in the cache folder, by the recording's content and the models."""
     samples = spoil(decode_whole(entry.path)) if spoil else decode_whole(entry.path)
-    if getattr(recognizer.listener.proposer, "name", ""):  # nothing tells when such a one changes
+    if getattr(
+        recognizer.acoustic_model.proposer, "name", ""
+    ):  # nothing tells when such a one changes
         return Hearing(entry, list(recognizer.listen(samples)), len(samples) / SAMPLE_RATE)
-    key = hashlib.sha256(recognizer.listener.fingerprint.encode() + samples.tobytes())
+    key = hashlib.sha256(recognizer.acoustic_model.fingerprint.encode() + samples.tobytes())
 
     def listen(folder: Path) -> None:
         (folder / "heard.npz").write_bytes(dump_heard(list(recognizer.listen(samples))))

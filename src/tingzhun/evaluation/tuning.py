@@ -23,7 +23,7 @@ _TERM_FACTORS = (1, 0.85, 1.15, 0.7, 1.3)
 
 @dataclass(frozen=True)
 class Tuning:
-    weights: dict[str, list[dict[str, float]]]  # as `Recognizer(weights=...)` reads them
+    weights: dict[str, list[dict[str, float]]]  # each stage's, by the kind of proposal
     errors_before: int  # in what was held back
     errors_after: int
     characters: int
@@ -53,7 +53,7 @@ def tune(recognizer: Recognizer, hearings: Sequence[Hearing], guidance: Guidance
         for each in taught
         for lesson in place_text(each.entry.text, [h.evidence for h in each.utterances], searcher)
     ]
-    after = fit_stages(searcher, lessons, before, _RIDGE, stays_near=True)
+    after = fit_stages([(searcher, each) for each in lessons], before, _RIDGE, stays_near=True)
     if guidance.has_terms:
         tries = ([replace(w, term_match=w.term_match * x) for w in after] for x in _TERM_FACTORS)
         after = min(tries, key=lambda stages: errors(stages, taught))

@@ -12,8 +12,8 @@ from tingzhun.core.units import Seconds, to_milliseconds
 _LONGEST_PAUSE = 0.7  # seconds, within a cue
 _CHANNEL_DISORDER = 20  # seconds by which another channel's next utterance can start earlier
 _SHORTEST = 100  # milliseconds that a cue keeps when its neighbour's edge is moved over it
-_SENTENCE_ENDS = ("。", "？", "！")
-_CLAUSE_ENDS = ("，", "、", "；", "：")
+_SENTENCE_END = re.compile(r"[。？！]$|[.?!] ?$")
+_MARK = re.compile(r"[。？！，、；：]|[.?!,;:](?= |$)")  # an English one, but not the point in 3.5
 _LEANS_BACK = frozenset("的了着过们吗呢吧啊")
 
 
@@ -87,10 +87,10 @@ def _cues_of(utterance: Utterance, style: CueStyle) -> Iterator[Cue]:
 
 
 def _text(words: Sequence[Word], style: CueStyle) -> str:
-    text = join_text(word.text for word in words)
+    text = join_text(word.text for word in words).rstrip()
     if style.punctuation == "none":
-        return " ".join(re.sub(f"[{''.join(_SENTENCE_ENDS + _CLAUSE_ENDS)}]", " ", text).split())
-    return text.rstrip(" 。" + "".join(_CLAUSE_ENDS)) if style.punctuation == "trim" else text
+        return " ".join(_MARK.sub(" ", text).split())
+    return text.rstrip(" 。，、；：.,;:") if style.punctuation == "trim" else text
 
 
 def _without_overlap(cues: list[Cue]) -> Iterator[Cue]:
@@ -129,11 +129,11 @@ def _break_lines(words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bo
 
 
 def _must_break(before: Word, after: Word) -> bool:
-    return before.text.endswith(_SENTENCE_ENDS) or after.start - before.end > _LONGEST_PAUSE
+    return bool(_SENTENCE_END.search(before.text)) or after.start - before.end > _LONGEST_PAUSE
 
 
 def _break_cost(before: Word, after: Word) -> float:
-    if before.text.endswith(_SENTENCE_ENDS + _CLAUSE_ENDS):
+    if _MARK.match(before.text.rstrip()[-1:]):
         return 0
     parts_number = before.text[-1].isdigit() or (
         after.text[0].isdigit() and before.text in "年月点块第"

@@ -20,6 +20,7 @@ def dump_heard(utterances: Sequence[Heard]) -> bytes:
                 (p.text, dict(p.probabilities), p.mark, p.spelling) for p in each.evidence.proposal
             ],
             each.evidence.is_plain,
+            each.evidence.overlaps,
         )
         for each in utterances
     ]
@@ -33,9 +34,11 @@ def load_heard(data: bytes) -> list[Heard]:
     arrays = np.load(io.BytesIO(data))
     utterances = []
     for index, record in enumerate(json_value(arrays["header"])):
-        start, speaker, fingerprint, tokens, is_plain = record
+        start, speaker, fingerprint, tokens, is_plain, overlaps = record
         proposal = None if tokens is None else tuple(Proposed(*token) for token in tokens)
         hidden, prints = arrays[f"arr_{2 * index}"], arrays[f"arr_{2 * index + 1}"]
-        evidence = Evidence(hidden, proposal, fingerprint, prints, is_plain)
+        evidence = Evidence(
+            hidden, proposal, fingerprint, prints, is_plain, tuple(map(tuple, overlaps))
+        )
         utterances.append(Heard(start, speaker, evidence))
     return utterances

@@ -18,9 +18,9 @@ class Partials:
         window = segment.samples[-to_samples(_WINDOW) :]
         skipped = (len(segment.samples) - len(window)) / SAMPLE_RATE
         start = segment.start + skipped
-        for evidence in recognizer.listener.listen([window], proposes=False).values():
+        for heard in recognizer.acoustic_model.listen([Segment(start, window)], proposes=False):
             kept = [each for each in self._columns if skipped and each.start < start + _CUT_EDGE]
             edge = kept[-1].end if kept else 0
-            fresh = recognizer.searcher.sketch(evidence, start)
+            fresh = recognizer.searcher.sketch(heard.evidence, start)
             self._columns = kept + [each for each in fresh if each.best and each.moment >= edge]
         return to_script(join_text(each.best for each in self._columns), recognizer.script)

@@ -20,7 +20,7 @@ def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
     graph = Graph(folder / "bert.onnx")
 
     # The hub's file keeps TensorFlow's names, and a copy saved by transformers does not.
-    original = "bert.embeddings.LayerNorm.gamma" in checkpoint.names
+    original = "bert.embeddings.LayerNorm.gamma" in checkpoint.tensor_files
     norm_parts = ("gamma", "beta") if original else ("weight", "bias")
 
     def norm(rows: str, name: str) -> str:

@@ -34,7 +34,7 @@ class Lexicon:
     """A reading is one character said as one syllable. Readings are sorted by sound."""
 
     def __init__(self) -> None:
-        self._folder = cached_folder("lexicon-1", _build)
+        self._folder = cached_folder("lexicon-2", _build)
         readings = self._load("readings")
         self.characters: NDArray[np.str_] = readings["character"].copy()
         self.sounds: Ints = readings["sound"].copy()
@@ -42,6 +42,7 @@ class Lexicon:
         self.log_shares: Floats = readings["log_share"].copy()  # 0 for the usual reading
         self.log_characters: Floats = readings["log_character"].copy()  # frequency in any word
         self.log_words: Floats = readings["log_word"].copy()  # frequency as a word on its own
+        self._talk_odds: Floats = readings["talk_odds"].copy()  # log of how much commoner in talk
         self.first_readings = np.searchsorted(self.sounds, np.arange(SOUND_COUNT + 1))
         self.real_sounds = np.flatnonzero(np.diff(self.first_readings)).astype(np.int32)
         names = "trie_sounds", "trie_children", "trie_words", "word_readings", "word_scores"
@@ -83,6 +84,11 @@ class Lexicon:
         readings = np.array([(self.readings_of(each) or [-1])[0] for each in characters], np.int32)
         known = np.where(readings >= 0, self.log_characters[readings], _LEAST_CHARACTER_SCORE)
         return known.clip(min=_LEAST_CHARACTER_SCORE).astype(np.float32)
+
+    def talk_probability(self, characters: Iterable[str]) -> float:
+        """Return how likely they are to be talk, and not written text that is read out."""
+        readings = [reading for each in characters for reading in self.readings_of(each)[:1]]
+        return 0.5 + 0.5 * float(np.tanh(self._talk_odds[readings].sum() / 4))
 
     def words_said(self, sounds: Iterable[object], least_frequency: float) -> list[str]:
         """Words of two or more characters with these sounds, in any tones, the commonest first."""

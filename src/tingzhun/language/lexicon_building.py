@@ -1,10 +1,15 @@
-"""Compiling jieba's word frequencies and pypinyin's readings into the lexicon's arrays."""
+"""Compiling word frequencies and pypinyin's readings into the lexicon's arrays.
+
+The frequencies are a mixture of jieba's (news), wordfreq's (subtitles, Wikipedia and the web) and
+those of written-down talk, so that a word that is common in any of them is common here.
+"""
 
 import importlib.util
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
+from wordfreq import get_frequency_dict
 
 from tingzhun.language.lexicon import LONGEST_WORD, PARTICLES
 from tingzhun.language.script import is_han, to_script
@@ -12,11 +17,16 @@ from tingzhun.language.trie import trie_arrays
 from tingzhun.phonetics.readings import all_readings, parse_pinyin, read
 from tingzhun.phonetics.units import Syllable
 
+SPOKEN_WORDS_FILE = Path(__file__).with_name("spoken_words.txt")
+
+_TOTAL_COUNT = 60_000_000  # that the mixture is scaled to, which is about jieba's own
+_NEWS_SHARE, _MODERN_SHARE, _SPOKEN_SHARE = 0.35, 0.45, 0.2
+_MIN_NEW_WORD_FREQUENCY = 2e-7  # for one that jieba lacks; rarer ones are mostly fragments
 _UNIFIED_IDEOGRAPHS = range(0x4E00, 0x9FA6)
 _LEAST_WORD_COUNT = 3
 # How often a reading is assumed to occur before any word is counted, as a share of the character.
 _FIRST_READING_SHARE, _OTHER_READING_SHARE = 0.2, 0.002
-_SPOKEN_WORDS = dict.fromkeys(PARTICLES + "幺哈", 20_000)  # counts at the least
+_SPOKEN_WORDS = dict.fromkeys(PARTICLES + "幺哈", 20_000)  # minimum counts
 _SPOKEN_READINGS = {
     "地": "de", "得": "dei3", "谁": "shei2", "这": "zhei4", "那": "nei4", "哪": "nei3", "哦": "ou4",
     "诶": "ei2", "啊": "a", "呃": "e", "嗯": "en",
@@ -26,7 +36,9 @@ Reading = tuple[Syllable, str]
 
 
 def build_lexicon(folder: Path) -> None:
-    counts, numerals = _word_counts()
+    lines = map(str.split, SPOKEN_WORDS_FILE.read_text("utf-8").splitlines())
+    spoken = Counter({word: int(count) for word, count in lines})
+    counts, numerals = _word_counts(spoken)
     spelled: dict[str, list[Reading]] = {}
     for word in counts:
         syllables = [syllable for syllable in read(word) if syllable]
@@ -35,18 +47,20 @@ def build_lexicon(folder: Path) -> None:
     character_counts, shares = _reading_shares(spelled, counts)
     readings = sorted(shares)
     total = sum(counts.values())
+    in_talk, scale = Counter("".join(spoken.elements())), total / spoken.total()
     table = np.array(
         [
             (
                 character, syllable.sound, syllable.tone, np.log(shares[syllable, character]),
                 np.log(character_counts[character] / total),
                 np.log(counts.get(character, 1) / total),
+                np.log(0.1 + 0.9 * scale * in_talk[character] / character_counts[character]),
             )
             for syllable, character in readings
         ],
         dtype=[
             ("character", "U1"), ("sound", "i4"), ("tone", "i4"), ("log_share", "f4"),
-            ("log_character", "f4"), ("log_word", "f4"),
+            ("log_character", "f4"), ("log_word", "f4"), ("talk_odds", "f4"),
         ],
     )  # fmt: skip
     np.save(folder / "readings.npy", table)
@@ -69,7 +83,36 @@ def build_lexicon(folder: Path) -> None:
         np.save(folder / f"trie_{name}.npy", array)
 
 
-def _word_counts() -> tuple[dict[str, int], set[str]]:
+def _word_counts(spoken: Counter[str]) -> tuple[dict[str, int], set[str]]:
+    """Return each word's count, and the words that jieba files under numbers and times."""
+    news, numerals = _jieba_counts()
+    mixed: dict[str, float] = defaultdict(float)
+    sources = (news, _NEWS_SHARE), (_modern_counts(news), _MODERN_SHARE), (spoken, _SPOKEN_SHARE)
+    for counts, share in sources:
+        scale = share * _TOTAL_COUNT / counts.total()
+        for word, count in counts.items():
+            mixed[word] += scale * count
+    rounded = Counter({word: max(round(count), 1) for word, count in mixed.items()})
+    return rounded | Counter(_SPOKEN_WORDS), numerals
+
+
+def _modern_counts(news: Counter[str]) -> Counter[str]:
+    """wordfreq simplifies traditional text character by character, which leaves 接著 and 计画."""
+    frequencies = get_frequency_dict("zh", "large")
+    commonest: dict[tuple[Syllable | None, ...], str] = {}
+    counts: Counter[str] = Counter()
+    for word, frequency in frequencies.items():  # the commonest first
+        if not is_han(word) or len(word) > LONGEST_WORD or "著" in word:
+            continue
+        is_common = frequency >= _MIN_NEW_WORD_FREQUENCY
+        homophone = commonest.setdefault(tuple(read(word)), word) if is_common else word
+        is_misspelt = len(word) > 1 and len(set(homophone) - set(word)) == 1
+        if word in news or (is_common and not is_misspelt):
+            counts[to_script(word, "simplified")] += round(frequency * _TOTAL_COUNT)
+    return counts
+
+
+def _jieba_counts() -> tuple[Counter[str], set[str]]:
     # Found without importing jieba, of which only the dictionary is used.
     jieba = importlib.util.find_spec("jieba")
     if jieba is None or jieba.origin is None:
@@ -83,7 +126,7 @@ def _word_counts() -> tuple[dict[str, int], set[str]]:
             counts[simplified] += int(count)
             if kind in ("m", "mq", "t"):
                 numerals.add(simplified)
-    return counts | Counter(_SPOKEN_WORDS), numerals
+    return counts, numerals
 
 
 def _reading_shares(

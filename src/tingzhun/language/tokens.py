@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from tingzhun.language.script import HAN
+from tingzhun.language.script import HAN, is_han
 
 NUMBER = r"(?:(?<![A-Za-z0-9%])-|[$¥])?[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:[.:/-][0-9]+)*(?:%|°C)?"
 _LATIN = r"[A-Za-zÀ-ÖØ-öø-ɏ]"
@@ -12,6 +13,12 @@ _LATIN_WORD = rf"{_LATIN}(?:{_LATIN}|[0-9]|['.&-](?={_LATIN}))*\+*"
 TOKEN = re.compile(f"[{HAN}]|{_LATIN_WORD}|{NUMBER}")
 
 _FULL_WIDTH = dict(zip(",.?!:;。、·", "，。？！：；。、·", strict=True))
+
+
+def is_english(tokens: Sequence[str]) -> bool:
+    """Whether they are words of English alone. One word, or spelled letters, count as Chinese."""
+    words = [token for token in tokens if len(token) > 1 and token[0].isalpha()]
+    return len(words) > 1 and not any(map(is_han, tokens))
 
 
 def split_marked(text: str) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from tingzhun.acoustic.posteriors import Posteriors
 from tingzhun.core.evidence import Evidence, Proposed
@@ -20,6 +20,7 @@ from tingzhun.search.searcher import Searcher
 
 ERROR_COST = 7.0  # log probability that a path loses for each error, when it stands as the target
 
+_LOOSE_EXTRA_COST = 0.4
 _UNHEARD = 0.01
 _MOST_LEFT_OUT = 1.5  # syllables that are heard between two of the text's
 
@@ -29,6 +30,7 @@ class Lesson:
     evidence: Evidence
     anchors: Sequence[Anchor]  # of the right text, in its spoken form
     is_whole: bool = True  # every token of the text found room
+    is_loose: bool = False  # the text leaves out words that were said, so extra ones cost little
 
     @property
     def tokens(self) -> list[str]:
@@ -38,16 +40,20 @@ class Lesson:
     def syllables(self) -> list[Syllable | None]:
         return read("".join("?" if anchor.foreign else anchor.text for anchor in self.anchors))
 
-    def arc_errors(self, lattice: Lattice) -> list[int]:
+    def arc_errors(self, lattice: Lattice) -> list[float]:
         """For a lattice whose times start with the evidence."""
         times = [(anchor.nucleus + 0.5) * FRAME_SECONDS for anchor in self.anchors]
         places, right = np.searchsorted(times, lattice.times), self.tokens
         texts = [text.lower() for text in lattice.token_texts.tolist()]
         ends = places[lattice.sources].tolist(), places[lattice.targets].tolist()
-        return [
-            Levenshtein.distance([texts[token] for token in tokens if token >= 0], right[a:b])
-            for tokens, a, b in zip(lattice.arc_tokens.tolist(), *ends, strict=True)
-        ]
+        words = ([texts[n] for n in tokens if n >= 0] for tokens in lattice.arc_tokens.tolist())
+        pairs = zip(words, (right[a:b] for a, b in zip(*ends, strict=True)), strict=True)
+        return [self._errors(word, said) for word, said in pairs]
+
+    def _errors(self, word: list[str], said: list[str]) -> float:
+        errors = Levenshtein.distance(word, said)
+        missed = len(said) - LCSseq.similarity(word, said) if self.is_loose else errors
+        return missed + _LOOSE_EXTRA_COST * (errors - missed)
 
 
 def place_text(text: str, heard: Sequence[Evidence], searcher: Searcher) -> Iterator[Lesson]:

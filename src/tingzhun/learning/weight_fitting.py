@@ -2,6 +2,7 @@
 
 Each stage of the search is a conditional random field over its lattices. Fitting moves probability
 onto the paths with the fewest errors, so it works even where the reference is not in the lattice.
+A small cost for each error, on sharpened scores, keeps wrong labels from pulling the weights.
 """
 
 from collections.abc import Collection, Sequence
@@ -14,13 +15,17 @@ from tqdm import tqdm
 
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
-from tingzhun.learning.lessons import ERROR_COST, Lesson
+from tingzhun.learning.lessons import Lesson
 from tingzhun.search.forward_backward import forward_backward
 from tingzhun.search.scored import ScoredLattice
 from tingzhun.search.searcher import Search, Searcher
 
-RIDGE = 0.3
+RIDGE = 0.8
+_ERROR_COST = 2.5
+_SHARPNESS = 1.6  # at which the unsharpened probabilities come out calibrated on dev data
 NOT_FITTED = {
+    "chosen_unusual",
+    "foreign",
     "overruled",
     "term_match",
     "term_contradicted",
@@ -60,12 +65,9 @@ def fit(
     errors = np.concatenate(list(map(Lesson.arc_errors, samples, lattices)))
     names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
     names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
-    base = np.concatenate(
-        [
-            sum((getattr(start, n) * s.scores.get(n, 0) for n in fixed), 0.0 * s.lattice.sources)
-            for s in scored
-        ]
-    )
+    rest = replace(start, **dict.fromkeys(names, 0))
+    unfitted = (each.weighed(rest).lattice for each in scored)
+    base = np.concatenate([each.acoustic + each.language for each in unfitted])
     table = np.array(
         [
             np.concatenate([s.scores.get(n, np.zeros(len(s.lattice.sources))) for s in scored])
@@ -77,15 +79,14 @@ def fit(
     origin = np.array([getattr(start, name) for name in names], np.float64)
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scores = base + weights @ table
+        scores = _SHARPNESS * (base + weights @ table)
         believed, total = forward_backward(sources, targets, scores, offsets[-1] + 1)
         wanted, good = forward_backward(
-            sources, targets, scores - ERROR_COST * errors, offsets[-1] + 1
+            sources, targets, scores - _ERROR_COST * errors, offsets[-1] + 1
         )
         away = weights - origin * stays_near
-        return float(total - good + ridge * away @ away / 2), table @ (
-            believed - wanted
-        ) + ridge * away
+        slope = _SHARPNESS * table @ (believed - wanted) + ridge * away
+        return float(total - good + ridge * away @ away / 2), slope
 
     # The scores are strongly correlated, so search in coordinates where the curvature is even.
     gradient = loss(origin)[1]
@@ -107,14 +108,15 @@ def fit(
 
 
 def fit_stages(
-    searcher: Searcher,
-    lessons: Sequence[Lesson],
+    taught: Sequence[tuple[Searcher, Lesson]],
     start: Sequence[Weights],
     ridge: float = RIDGE,
     *,
     stays_near: bool = False,
 ) -> list[Weights]:
-    searches = [Search(searcher, lesson.evidence, 0, Guidance()) for lesson in lessons]
+    """Fit each stage in turn. A lesson comes with the searcher that can read its evidence."""
+    searches = [Search(searcher, lesson.evidence, 0, Guidance()) for searcher, lesson in taught]
+    lessons = [lesson for _, lesson in taught]
     pruned = [each.scored.weighed(start[0]).pruned(1e-9) for each in searches]
     stages = [fit(pruned, lessons, start[0], ridge=ridge, stays_near=stays_near)]
     for step, own in zip(

@@ -4,25 +4,31 @@ import hashlib
 import json
 import pkgutil
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 - lets NumPy read weights in bfloat16
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from tingzhun.core.errors import ModelError
+from tingzhun.core.options import REVISIONS
 from tingzhun.core.units import Floats
 from tingzhun.runtime.cache import cached_folder
 from tingzhun.runtime.progress import bar_for, reporting
 
 WEIGHTS_FILE = "model.safetensors"
+_SHARD_INDEX = f"{WEIGHTS_FILE}.index.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 class Checkpoint:
     def __init__(self, name_or_folder: str | Path) -> None:
         self.name = str(name_or_folder)
+        self._revision = REVISIONS.get(self.name)
         self._is_local = Path(name_or_folder).is_dir()
         if not self._is_local and (
             isinstance(name_or_folder, Path) or not _HUB_NAME.fullmatch(self.name)
@@ -32,17 +38,16 @@ class Checkpoint:
     @cached_property
     def fingerprint(self) -> str:
         """Names these weights without the network, and without reading them."""
-        identity = self.name
+        identity = f"{self.name} {self._revision}"
         if self._is_local:
-            weights = self.file(WEIGHTS_FILE)
-            status = weights.stat()
-            identity = f"{weights.resolve()} {status.st_size} {status.st_mtime_ns}"
+            files = [(path.resolve(), path.stat()) for path in self._shards]
+            identity = " ".join(f"{path} {s.st_size} {s.st_mtime_ns}" for path, s in files)
         return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
     @cached_property
     def digest(self) -> str:
         """Names small weights by their content, wherever they are installed."""
-        return hashlib.sha256(self._weights.read_bytes()).hexdigest()[:12]
+        return hashlib.sha256(b"".join(map(Path.read_bytes, self._shards))).hexdigest()[:12]
 
     def converted(self, part: str, converter: str) -> Path:
         """The folder that `converter` fills. Rename `part` whenever that result changes.
@@ -51,14 +56,18 @@ class Checkpoint:
         """
 
         def build(folder: Path) -> None:
-            try:
+            with self.expecting_kind():
                 pkgutil.resolve_name(converter)(self, folder)
-            except (KeyError, ValueError, SafetensorError) as error:
-                raise ModelError(
-                    f"{self.name}: not a model of the expected kind ({error})"
-                ) from error
 
         return cached_folder(f"{part}-{self.fingerprint}", build)
+
+    @contextmanager
+    def expecting_kind(self) -> Iterator[None]:
+        """Turn the errors of reading another kind of model, or a damaged one, into one message."""
+        try:
+            yield
+        except (KeyError, ValueError, SafetensorError) as error:
+            raise ModelError(f"{self.name}: not a model of the expected kind ({error})") from error
 
     def file(self, filename: str) -> Path:
         if not self._is_local:
@@ -73,30 +82,50 @@ class Checkpoint:
 
     def tensor(self, name: str) -> Floats:
         # Opened for each tensor, so that the whole mapped file never counts as our memory.
-        with safe_open(self._weights, framework="numpy") as weights:
+        with safe_open(self.tensor_files[name], framework="numpy") as weights:
             return np.array(weights.get_tensor(name), dtype=np.float32)
 
     @cached_property
-    def names(self) -> list[str]:
-        with safe_open(self._weights, framework="numpy") as weights:
-            return list(weights.keys())
+    def tensor_files(self) -> dict[str, Path]:
+        """The file that holds each tensor."""
+        files: dict[str, Path] = {}
+        for path in self._shards:
+            with safe_open(path, framework="numpy") as weights:
+                files |= dict.fromkeys(weights.keys(), path)
+        return files
+
+    @cached_property
+    def metadata(self) -> dict[str, str]:
+        with safe_open(self._shards[0], framework="numpy") as weights:
+            return weights.metadata() or {}
 
     def layer(self, name: str) -> tuple[Floats, Floats]:
         return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
     @cached_property
-    def _weights(self) -> Path:
-        return self.file(WEIGHTS_FILE)
+    def _shards(self) -> list[Path]:
+        try:
+            return [self.file(WEIGHTS_FILE)]
+        except ModelError as no_single_file:
+            try:
+                with self.expecting_kind():
+                    names = set(self.json(_SHARD_INDEX)["weight_map"].values())
+            except ModelError:
+                raise no_single_file from None
+        return [self.file(name) for name in sorted(names)]
 
     def _download(self, filename: str) -> Path:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         try:
-            downloaded = try_to_load_from_cache(self.name, filename)
+            downloaded = try_to_load_from_cache(self.name, filename, revision=self._revision)
             if isinstance(downloaded, str):
                 return Path(downloaded)
             with reporting("downloading", self.name) as progress:
-                return Path(hf_hub_download(self.name, filename, tqdm_class=bar_for(progress)))
+                bar = bar_for(progress)
+                return Path(
+                    hf_hub_download(self.name, filename, revision=self._revision, tqdm_class=bar)
+                )
         except Exception as error:  # the hub client passes on its HTTP library's own errors
             cause = str(error).strip().split("\n")[0].rstrip(".")
             raise ModelError(

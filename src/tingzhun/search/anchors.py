@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tingzhun.acoustic.alignment import Pronunciations, align
 from tingzhun.acoustic.posteriors import Posteriors
 from tingzhun.core.evidence import Proposed
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.script import is_han
 from tingzhun.language.spoken_form import number_readings
+from tingzhun.language.tokens import is_english
 
 _ASSUMED_PROBABILITY = 0.9  # where the proposer gives none
 _SAME_DIGIT = {"一": "幺", "幺": "一", "二": "两", "两": "二"}
 _ONE_ON_THE_PHONE = "要摇腰妖邀"  # how a proposer may spell 幺
-_LONGEST_WORD_GAP = 10  # frames between two Latin words that still belong to the first
+_MIN_UNLISTED_PROBABILITY = 0.5  # of a character that the lexicon lacks; else it is noise
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +30,11 @@ class Anchor:
     nucleus: int
     end: int
     foreign: bool  # it has no Mandarin reading, so the phone model cannot judge it
-    repeated: bool  # the same token stands next to it
     token: int  # its place in the proposal, which the syllables of a number share
+
+    @property
+    def probability(self) -> float:
+        return self.probabilities[self.text]
 
     def moved(self, frames: int) -> "Anchor":
         start, nucleus, end = self.start + frames, self.nucleus + frames, self.end + frames
@@ -38,8 +44,12 @@ class Anchor:
 def place_proposal(
     proposal: Sequence[Proposed], phones: Posteriors, lexicon: Lexicon
 ) -> list[Anchor]:
-    """Digits become whichever of their readings fits the sound best."""
-    forms = [number_readings(each.text) if _is_number(each.text) else [] for each in proposal]
+    """Align it. Digits become the reading that fits the sound best, unless they are in English."""
+    reads_digits = not is_english([each.text for each in proposal])
+    forms = [
+        number_readings(each.text) if reads_digits and _is_number(each.text) else []
+        for each in proposal
+    ]
     pronunciations = [
         _pronunciations(each.text, own, lexicon) for each, own in zip(proposal, forms, strict=True)
     ]
@@ -56,20 +66,27 @@ def place_proposal(
         if token.text in _ONE_ON_THE_PHONE and any(map(_is_number, neighbours)):
             probabilities["幺"] = _ASSUMED_PROBABILITY
         foreign = pronunciations[placed.token][placed.pronunciation] is None
-        # The phone model hears Mandarin in English, so leave it no room between two words.
-        if (
-            foreign
-            and anchors
-            and anchors[-1].foreign
-            and placed.start - anchors[-1].end <= _LONGEST_WORD_GAP
-        ):
-            anchors[-1] = replace(anchors[-1], end=placed.start)
+        if foreign and is_han(token.text) and probabilities[token.text] < _MIN_UNLISTED_PROBABILITY:
+            continue
         frames = placed.start, placed.nucleus, placed.end
-        repeated = token.text in neighbours
         anchors.append(
-            Anchor(token.text, probabilities, token.mark, *frames, foreign, repeated, placed.token)
+            Anchor(token.text, probabilities, token.mark, *frames, foreign, placed.token)
         )
-    return anchors
+    return _widen_foreign(anchors, phones)
+
+
+def _widen_foreign(anchors: list[Anchor], phones: Posteriors) -> list[Anchor]:
+    """Give Latin words all the sound beside them, in which the phone model hears Mandarin."""
+    widened: list[Anchor] = []
+    stops = [*(anchor.start for anchor in anchors[1:]), len(phones)]
+    for anchor, stop in zip(anchors, stops, strict=False):
+        if anchor.foreign:
+            start = widened[-1].end if widened else 0
+            sounding = start + np.flatnonzero(phones.is_sounding[start:stop])
+            frames = [anchor.start, anchor.end - 1, *sounding.tolist()]
+            anchor = replace(anchor, start=min(frames), end=max(frames) + 1)
+        widened.append(anchor)
+    return widened
 
 
 def _is_number(token: str) -> bool:

@@ -13,6 +13,8 @@ from tingzhun.search.scored import ScoredLattice, Scores, joined, sum_over_words
 from tingzhun.search.syllables import Said, Syllables
 from tingzhun.search.words import find_words
 
+_COMMON_FREQUENCY, _RARE_FREQUENCY = -7.0, -11.0  # log, of a character
+
 
 class Arcs(NamedTuple):
     """Arcs of one kind, with tokens of their own."""
@@ -25,11 +27,13 @@ class Arcs(NamedTuple):
     frames: NDArray[Any] = np.empty((0, 2), np.int32)  # [token, 2]
 
 
-def build_lattice(syllables: Syllables, lexicon: Lexicon, start: Seconds) -> ScoredLattice:
-    """The result is not weighed yet."""
+def build_lattice(
+    syllables: Syllables, lexicon: Lexicon, start: Seconds, *, is_plain: bool
+) -> ScoredLattice:
+    """Return it unweighed. `is_plain` says that the proposer gave no probabilities."""
     kinds = [_pauses(syllables), _foreign_words(syllables)]
     if len(syllables.spans.sources):
-        kinds.append(_words(syllables, lexicon))
+        kinds.append(_words(syllables, lexicon, is_plain))
     return joined([on_nodes(arcs, syllables, start) for arcs in kinds])
 
 
@@ -58,13 +62,16 @@ def _foreign_words(syllables: Syllables) -> Arcs:
     return Arcs(sources, targets, tokens, {"foreign": np.ones(len(foreign))}, texts, frames)
 
 
-def _words(syllables: Syllables, lexicon: Lexicon) -> Arcs:
+def _words(syllables: Syllables, lexicon: Lexicon, is_plain: bool) -> Arcs:
     spans, rows = syllables.spans, list_hypotheses(syllables, lexicon)
     tokens, frequencies = find_words(spans, rows, lexicon)
     texts = lexicon.characters[rows.readings]
     said = Said(rows.spans, texts, lexicon.sounds[rows.readings], rows.tone, rows.proposed)
+    heard = syllables.scores(said)
+    surprise = np.maximum(_COMMON_FREQUENCY - lexicon.log_characters[rows.readings], 0)
     by_character = {
-        **syllables.scores(said),
+        **heard,
+        "chosen_unusual": heard["chosen"] * surprise * is_plain,
         "particle": np.isin(texts, list(PARTICLES)).astype(np.float32),
         "reading": lexicon.log_shares[rows.readings],
         "character": lexicon.log_characters[rows.readings],
@@ -73,7 +80,8 @@ def _words(syllables: Syllables, lexicon: Lexicon) -> Arcs:
     lengths = (tokens >= 0).sum(axis=1)
     scores = sum_over_words(tokens, by_character)
     scores |= {"word": frequencies, "word_count": np.ones(len(tokens))}
-    scores["long_word"] = np.maximum(lengths - 2.0, 0)
+    unsupported = (lengths == 1) * (1 - rows.proposed[tokens[:, 0]]).clip(min=0)
+    scores["rare"] = unsupported * np.maximum(_RARE_FREQUENCY - scores["character"], 0)
     first, last = rows.spans[tokens[:, 0]], rows.spans[tokens[np.arange(len(tokens)), lengths - 1]]
     frames = syllables.frames[rows.spans]
     return Arcs(spans.sources[first], spans.targets[last], tokens, scores, texts, frames)

@@ -26,7 +26,7 @@ from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored import ScoredLattice, Scores, joined, select_arcs
 from tingzhun.search.spotting import Spot, spot_posteriors
 from tingzhun.search.syllables import Syllables
-from tingzhun.search.term_arcs import is_only_latin, term_arcs, term_scores
+from tingzhun.search.term_arcs import is_only_latin, sound_matches, term_arcs, term_scores
 from tingzhun.search.term_context import context_scores
 from tingzhun.search.understanding import find_conflicts, match_question
 
@@ -76,12 +76,12 @@ class GuidedSearch:
             return
         arcs = term_arcs(spots, syllables, start).weighed(weights)
         starts, ends = self._times[arcs.lattice.sources], self._times[arcs.lattice.targets]
-        own = term_scores(spots, arcs, syllables, self._reading, self._guidance, self._lexicon)
+        own = term_scores(spots, arcs, syllables, self._reading, self._guidance)
         rival = rival_scores(self._ordinary, weights, starts, ends)
         # The proposer's Latin words are taken on trust, and a list only says how to spell them.
         latin = np.array(list(map(is_only_latin, spots)))
         scores = {name: values * ~latin for name, values in {**own, **rival}.items()}
-        scores["respelled"] = latin * (1 + own["term_sound"] / 8)
+        scores["respelled"] = latin * (1 + sound_matches(spots) / 8)
         scores["term_acoustic"] = ~latin * (
             arcs.lattice.acoustic - weights.overruled * arcs.scores.get("overruled", 0)
         )

@@ -14,7 +14,7 @@ from tingzhun.search.forward_backward import arc_posteriors
 from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored import ScoredLattice, Scores
 
-_MASKED_SCORES = ("word_context", "context", "context_near", "masked_count", "masked_character")
+_MASKED_SCORES = ("word_context", "context", "masked_count", "masked_character")
 
 
 class Reading:
@@ -55,12 +55,9 @@ def rival_scores(
     zero = np.zeros(len(lattice.sources))
     masked = sum((getattr(weights, name) * scores.get(name, zero) for name in _MASKED_SCORES), zero)
     by_arc = {
-        "rival_language": lattice.language,
         "rival_acoustic": lattice.acoustic,
         "rival_masked": masked,
         "rival_masked_count": scores.get("masked_count", zero),
-        "rival_word": scores.get("word", zero),
-        "rival_word_count": scores.get("word_count", zero),
         "rival_character": scores.get("character", zero),
     }
     # An arc's scores are shared among its tokens, or lie at its start if it has none.

@@ -10,10 +10,13 @@ import numpy as np
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.language.masked_lm import BLANK, Blend, MaskedLM
+from tingzhun.language.tokens import is_english
 from tingzhun.search.anchors import Anchor
 
 _INNER_MARKS = "，。、？"
 _FINAL_MARKS = "。？"
+_SENTENCE_ENDS = frozenset("。？！")
+_ENGLISH_MARKS = str.maketrans("，。？！：；、", ",.?!:;,")
 _LONGEST_CLAUSE = 24  # characters
 _LEAST_PAUSE: Seconds = 0.1
 _EVEN_ODDS_PAUSE: Seconds = 0.26
@@ -31,11 +34,16 @@ def proposed_marks(anchors: Sequence[Anchor], start: Seconds) -> Marks:
 
 
 def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:
-    """By the index of the spoken column that each follows."""
+    """Return them by the index of the spoken column that each follows. English gets its own."""
     spoken = [index for index, column in enumerate(columns) if column.best]
     starts = [columns[index].start for index in spoken]
     before = {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}
-    return {spoken[place]: mark for place, mark in before.items() if place >= 0}
+    stops = {place + 1 for place, mark in before.items() if mark in _SENTENCE_ENDS}
+    placed: dict[int, str] = {}
+    for first, stop in pairwise(sorted({0, *stops, len(spoken)})):
+        table = _ENGLISH_MARKS if is_english([columns[n].best for n in spoken[first:stop]]) else {}
+        placed |= {spoken[n]: before[n].translate(table) for n in range(first, stop) if n in before}
+    return placed
 
 
 def punctuate(columns: Sequence[Column], proposed: Marks, masked_lm: MaskedLM) -> Marks:
@@ -49,6 +57,7 @@ def punctuate(columns: Sequence[Column], proposed: Marks, masked_lm: MaskedLM) -
         if not known or end - before > _LONGEST_CLAUSE
         for index in range(before + 1, end)
         if (pause := spoken[index + 1].start - spoken[index].end) >= _LEAST_PAUSE
+        and not (spoken[index].best + spoken[index + 1].best).isascii()
     }
     if not spoken or (last in known and not pauses):
         return proposed

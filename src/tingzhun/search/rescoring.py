@@ -38,7 +38,6 @@ class Rescoring:
         return {
             "word_context": np.logaddexp(by_word, -16) * masked,
             "context": np.logaddexp(by_character, -16) * masked,
-            "context_near": np.logaddexp(by_character, -7) * masked,
             "masked_count": masked.astype(np.float32),
             "masked_character": self._frequencies * masked,
         }

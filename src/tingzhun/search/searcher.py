@@ -11,7 +11,7 @@ import numpy as np
 
 from tingzhun.acoustic.phone_model import PhoneModel
 from tingzhun.core.evidence import Evidence
-from tingzhun.core.transcript import Candidate, Column
+from tingzhun.core.transcript import Column
 from tingzhun.core.units import Seconds
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
@@ -20,6 +20,7 @@ from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.search.anchors import place_proposal
 from tingzhun.search.building import build_lattice
 from tingzhun.search.columns import align_lattice
+from tingzhun.search.doubt import add_doubt
 from tingzhun.search.forward_backward import arc_posteriors
 from tingzhun.search.found import LEAST_TO_KEEP, Found
 from tingzhun.search.guided import GuidedSearch, ways_to_spots
@@ -80,9 +81,8 @@ class Searcher:
             search.ask_about_words(first)
             search.ask_about_characters(second)
             for guidance, spotted in zip(own, spots, strict=True):
-                yield partial(
-                    _with_spellings, self._guided(search, guidance, spotted, last), evidence
-                )
+                finish = self._guided(search, guidance, spotted, last)
+                yield partial(_with_doubt, finish, evidence, start)
 
     def _guided(
         self, search: "Search", guidance: Guidance, spots: list[Spot], weights: Weights
@@ -107,18 +107,10 @@ class Searcher:
         return finish
 
 
-def _with_spellings(finish: Finish, evidence: Evidence, pins: Sequence[Column]) -> Found:
-    """A Latin word has no rival spellings in the lattice, which would make it seem certain."""
-    found = finish(pins)
-    spellings = {each.text: each.spelling for each in evidence.proposal or () if each.spelling < 1}
-    listed = {n for term in found.understanding.terms for n in range(*term.columns)}
-    columns = list(found.columns)
-    for place, column in enumerate(columns):
-        if column.best in spellings and place not in listed:
-            best, *others = column.candidates
-            sure = max([best.probability * spellings[best.text], *(c.probability for c in others)])
-            columns[place] = replace(column, candidates=(Candidate(best.text, sure), *others))
-    return replace(found, columns=tuple(columns))
+def _with_doubt(
+    finish: Finish, evidence: Evidence, start: Seconds, pins: Sequence[Column]
+) -> Found:
+    return add_doubt(finish(pins), evidence, start, pins)
 
 
 class Search:
@@ -135,7 +127,9 @@ class Search:
         phones = searcher.phone_model.posteriors(evidence.hidden, layer)
         anchors = place_proposal(evidence.proposal or (), phones, self._lexicon)
         self._syllables = Syllables(phones, anchors, self._lexicon, guidance.voice)
-        self.scored: ScoredLattice = build_lattice(self._syllables, self._lexicon, start)
+        self.scored: ScoredLattice = build_lattice(
+            self._syllables, self._lexicon, start, is_plain=evidence.is_plain
+        )
         self._marks = proposed_marks(anchors, start)
         self._spots: list[Spot] = []
 

@@ -16,6 +16,7 @@ from tingzhun.search.anchors import Anchor
 _SYLLABLE_BONUS = 5.0  # lets even faint syllables offer a boundary
 _MOST_PIECES = 3  # a syllable may run over two boundaries that turn out to be false
 _LEAST_FIT = -14.0
+_SWALLOWED = 1e-5  # that a given initial or final takes no frame, as in quick talk
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,10 @@ def _sums(values: Floats, starts: Ints, stops: Ints) -> NDArray[np.float64]:
 def _likelihoods(
     blank: Floats, initials: Floats, finals: Floats, sounds: Ints, starts: Ints, stops: Ints
 ) -> NDArray[np.float64]:
-    """[span, sound]: the CTC forward sum over blank, initial, blank, final, blank."""
+    """[span, sound]: the CTC forward sum over blank, initial, blank, final, blank.
+
+    Either unit may be swallowed, so that a syllable can have a single frame.
+    """
     final_count = finals.shape[1]
     result = np.zeros((len(starts), initials.shape[1] * final_count))
     for span in range(len(starts)):
@@ -82,9 +86,10 @@ def _likelihoods(
             before, in_initial, between, in_final, after = 1.0, 0.0, 0.0, 0.0, 0.0
             for frame in range(starts[span], stops[span]):
                 after = (after + in_final) * blank[frame]
-                in_final = (in_final + between + in_initial) * finals[frame, final]
+                ready = between + in_initial + before * _SWALLOWED
+                in_final = (in_final + ready) * finals[frame, final]
                 between = (between + in_initial) * blank[frame]
                 in_initial = (in_initial + before) * initials[frame, initial]
                 before *= blank[frame]
-            result[span, sound] = in_final + after
+            result[span, sound] = in_final + after + (in_initial + between) * _SWALLOWED
     return result

@@ -7,7 +7,6 @@ import numpy as np
 
 from tingzhun.core.units import Floats, Seconds
 from tingzhun.domain.guidance import Guidance
-from tingzhun.language.lexicon import Lexicon
 from tingzhun.search.building import Arcs, on_nodes
 from tingzhun.search.matching import Latin
 from tingzhun.search.ordinary import Reading
@@ -52,14 +51,12 @@ def term_scores(
     syllables: Syllables,
     reading: Reading,
     guidance: Guidance,
-    lexicon: Lexicon,
 ) -> Scores:
     """`Weights` says what each score is."""
     lattice, rows = arcs.lattice, []
-    frequencies = lexicon.log_frequencies([spot.form.text for spot in spots])
     clarity, questions = _clarity(syllables), guidance.questions
     topic = math.log(questions.topic_fit(reading.tokens) + 0.05) + 1 if questions else 0
-    for spot, frequency in zip(spots, frequencies.tolist(), strict=True):
+    for spot in spots:
         form, stretch = spot.form, reading.between(*lattice.times[[spot.source, spot.target]])
         columns = reading.columns[stretch.start : stretch.stop]
         offered = {c.text: c.probability for column in columns for c in column.candidates[::-1]}
@@ -74,9 +71,6 @@ def term_scores(
         rows.append(
             {
                 "term_match": sum(spot.matches) - CHANCE * length,
-                "term_sound": sum(spot.matches),
-                "term_worst": min(spot.matches),
-                "term_denied": sum(sure for sure, _ in denials),
                 "term_denied_far": sum(sure * max(gap - _NEAR_MISS, 0) for sure, gap in denials),
                 "term_contradicted": sum(max(sure - _EVEN, 0) * max(gap - _FAR_MISS, 0)
                                          for sure, gap in denials),
@@ -84,12 +78,9 @@ def term_scores(
                 "term_is_pair": length <= 2,
                 "term_is_single": length == 1,
                 "term_is_varied": spot.symbols != form.symbols,
-                "term_is_short": form.is_short,
-                "term_differs": [column.best for column in columns] != form.tokens,
                 "term_miscount": abs(len(columns) - len(form.symbols)),
                 "term_offered": sum(math.log(offered.get(c, 0) + 1e-3) for c in form.characters
                                     if c != " "),
-                "term_frequency": max(frequency + 16, 0),
                 "rival_sureness": sum(math.log(1.001 - c.candidates[0].probability)
                                       for c in columns if c.best not in form.tokens),
                 "name": is_name,
@@ -99,15 +90,18 @@ def term_scores(
                                 if questions and is_name else 0,
                 "name_on_topic": topic * (spot.library in guidance.libraries),
                 "phrase_on_topic": topic * (not is_name),
-                "phrase": not is_name,
                 "phrase_prior": spot.prior * (not is_name),
-                "phrase_length": length * (not is_name),
             }
         )  # fmt: skip
     scores = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
     scores |= {f"term_{n}": arcs.scores.get(n, np.zeros(len(spots))) for n in ("tone", "proposed")}
     is_over_latin = arcs.scores.get("overruled", np.zeros(len(spots))) > 0
-    return scores | {"term_over_latin": scores["term_sound"] * is_over_latin}
+    return scores | {"term_over_latin": sound_matches(spots) * is_over_latin}
+
+
+def sound_matches(spots: Sequence[Spot]) -> Floats:
+    """[spot]: the log probability of its initials and finals."""
+    return np.array([sum(spot.matches) for spot in spots], np.float32)
 
 
 def is_only_latin(spot: Spot) -> bool:

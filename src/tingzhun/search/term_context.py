@@ -22,10 +22,7 @@ _MOST_LINKS = 5  # of a rival's characters
 _LEAST_LINK = -12.0
 _FLUENT_LINK = -3.0
 
-CONTEXT_SCORES = (
-    "asked asked_odds asked_length asked_prior name_context kind_context rival_chain rival_fluent "
-    "rival_weakest"
-).split()
+CONTEXT_SCORES = "asked_odds asked_prior name_context kind_context rival_chain rival_fluent".split()
 
 
 def context_scores(
@@ -49,7 +46,7 @@ def context_scores(
             break
         blanked, links = _ask(stretch, reading, masked_lm)
         odds = np.log((shares[stretch] + 1e-4) / (1 - shares[stretch] + 1e-4))
-        fluency = links.sum(), max((links - _FLUENT_LINK).sum(), 0), links.min(initial=0)
+        fluency = links.sum(), max((links - _FLUENT_LINK).sum(), 0)
         gains: dict[int, float] = {}
         for index in contests[stretch]:
             form, prior = spots[index].form, spots[index].prior
@@ -57,7 +54,7 @@ def context_scores(
             if id(kind) not in gains:
                 gains[id(kind)] = _gain(blanked, kind, masked_lm, lexicon)
             own = _gain(blanked, [{form.tokens[0]: 1}, {form.tokens[-1]: 1}], masked_lm, lexicon)
-            scores[:, index] = 1, odds, len(links), prior, own, gains[id(kind)], *fluency
+            scores[:, index] = odds, prior, own, gains[id(kind)], *fluency
     return dict(zip(CONTEXT_SCORES, scores, strict=True))
 
 

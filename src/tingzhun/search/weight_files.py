@@ -1,9 +1,11 @@
 """The fitted weights: three stages of them for each kind of proposal."""
 
 import json
+import logging
 import math
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import Evidence
@@ -12,6 +14,9 @@ from tingzhun.formats.text_files import read_text
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 TERM_WEIGHTS_FILE = WEIGHTS_FILE.with_name("term_weights.json")
+VERSION_KEY, SCORES_VERSION = "scores", 2  # in a tuned file, which fits only the scores of its time
+
+logger = logging.getLogger(__name__)
 
 
 def kind_of(evidence: Evidence) -> str:
@@ -26,7 +31,7 @@ def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:
         for kind, stages in json.loads(WEIGHTS_FILE.read_bytes()).items()
     }
     try:
-        for kind, stages in json.loads(read_text(tuned)).items() if tuned else ():
+        for kind, stages in _read_tuned(tuned).items() if tuned else ():
             if not all(math.isfinite(value) for stage in stages for value in stage.values()):
                 raise ValueError("a weight is not a number")
             weights[kind] = [
@@ -37,3 +42,13 @@ def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:
             f"{tuned}: not a file of weights from `tingzhun tune` ({error})"
         ) from error
     return weights
+
+
+def _read_tuned(path: Path) -> dict[str, list[dict[str, float]]]:
+    saved: dict[str, Any] = json.loads(read_text(path))
+    if saved.pop(VERSION_KEY, 1) == SCORES_VERSION:
+        return saved
+    if not all(stage["fit"] for stages in saved.values() for stage in stages):
+        raise ValueError("its stages have no weights")
+    logger.warning("%s was tuned for other models and is not used: run `tingzhun tune` again", path)
+    return {}

@@ -6,16 +6,19 @@ import numpy as np
 from numpy.random import Generator
 
 from tingzhun.acoustic.alignment import Placed
-from tingzhun.core.units import SAMPLES_PER_FRAME, Samples, to_samples
+from tingzhun.core.units import SAMPLE_RATE, SAMPLES_PER_FRAME, Samples, to_samples
 from tingzhun.formats.manifest import Entry
-from tingzhun.training.augmentation import augment, reverberate
+from tingzhun.training.augmentation import augment
 from tingzhun.training.corpus import LONGEST_SAMPLES, Clip, load_clip
-from tingzhun.training.noises import any_noise
+from tingzhun.training.surroundings import Surroundings, reverberate
 
 _CUT_STEP = to_samples(0.01)
+_MAX_SYLLABLE_RATE = 8.5  # a second, pauses included; the phone model's frames hold 12.5
 
 
-def augmented_clip(entry: Entry, others: Sequence[Entry], random: Generator) -> Clip | None:
+def augmented_clip(
+    entry: Entry, others: Sequence[Entry], surroundings: Surroundings, random: Generator
+) -> Clip | None:
     """Sometimes two recordings in a row, as real utterances run longer than the corpus's."""
     clip = load_clip(entry)
     second = (
@@ -25,10 +28,12 @@ def augmented_clip(entry: Entry, others: Sequence[Entry], random: Generator) -> 
         clip = Clip(
             np.concatenate([clip.samples, second.samples]), [*clip.syllables, *second.syllables]
         )
-    return clip and Clip(augment(clip.samples, random), clip.syllables)
+    return clip and _augmented(clip, surroundings, random)
 
 
-def short_clip(clip: Clip, placed: Sequence[Placed], random: Generator) -> Clip | None:
+def short_clip(
+    clip: Clip, placed: Sequence[Placed], surroundings: Surroundings, random: Generator
+) -> Clip | None:
     """One to five syllables cut from a sentence, with a little margin or none."""
     syllables = [each for each in placed if each.token >= 0]
     length = int(random.choice([1, 1, 1, 2, 2, 3, 4, 5]))
@@ -43,16 +48,21 @@ def short_clip(clip: Clip, placed: Sequence[Placed], random: Generator) -> Clip 
     samples = np.pad(clip.samples[start:end], margins)
     if len(samples) < to_samples(0.15):
         return None
-    return Clip(
-        augment(samples, random) if random.random() < 0.5 else samples, clip.syllables[first:stop]
-    )
+    cut = Clip(samples, clip.syllables[first:stop])
+    return _augmented(cut, surroundings, random) if random.random() < 0.5 else cut
 
 
-def speechless_clip(random: Generator) -> Clip:
-    sound = any_noise(to_samples(0.3 + 9 * random.random() ** 2), random)
+def speechless_clip(surroundings: Surroundings, random: Generator) -> Clip:
+    sound = surroundings.noise(to_samples(0.3 + 7 * random.random() ** 2), random)
     if random.random() < 0.4:
-        sound = reverberate(sound, random.uniform(0.2, 1.5), random.uniform(-6, 6), random)
+        sound = reverberate(sound, surroundings.room(random))
     return Clip(sound, [])
+
+
+def _augmented(clip: Clip, surroundings: Surroundings, random: Generator) -> Clip:
+    rate = max(len(clip.syllables), 1) * SAMPLE_RATE / len(clip.samples)
+    max_pace = max(_MAX_SYLLABLE_RATE / rate, 1)
+    return Clip(augment(clip.samples, surroundings, random, max_pace), clip.syllables)
 
 
 def _quiet_point(samples: Samples, frame: int) -> int:

@@ -1,6 +1,7 @@
 """A manifest's recordings as encoded examples, cached on disk."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from tingzhun.acoustic.encoder import Encoder
+from tingzhun.acoustic.whisper.encoder import Encoder
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.segments import find_segments
 from tingzhun.core.units import Samples, to_samples
@@ -32,13 +33,23 @@ class Clip:
 @dataclass(frozen=True)
 class Example:
     path: Path
-    states: int
+    frames: int
     syllables: Sequence[Syllable]
 
     def features(self) -> NDArray[np.float16]:
-        """[state, feature]"""
+        """[frame, feature]"""
         features: NDArray[np.float16] = np.load(self.path, mmap_mode="r")
         return features
+
+
+def spread(entries: Sequence[Entry], random: Generator) -> list[Entry]:
+    """Shuffle them so that each speaker comes in turn, and none stands for the whole corpus."""
+    turns: Counter[str] = Counter()
+    ranked: list[tuple[int, int, Entry]] = []
+    for index in random.permutation(len(entries)):
+        turns[entries[index].speaker] += 1
+        ranked.append((turns[entries[index].speaker], len(ranked), entries[index]))
+    return [entry for *_, entry in sorted(ranked)]
 
 
 def load_clip(entry: Entry) -> Clip | None:
@@ -80,6 +91,6 @@ class ExampleStore:
         path = self._folder / f"{hashlib.sha256(clip.samples.tobytes()).hexdigest()[:24]}.npy"
         if not path.exists():
             partial = path.with_suffix(f".{id(clip)}.npy")
-            np.save(partial, self._encoder.encode(clip.samples).features().astype(np.float16))
+            np.save(partial, self._encoder.encode(clip.samples).late.astype(np.float16))
             partial.replace(path)
         return Example(path, len(np.load(path, mmap_mode="r")), clip.syllables)

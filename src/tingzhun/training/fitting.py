@@ -14,7 +14,7 @@ from tingzhun.phonetics.units import BLANK
 from tingzhun.training.corpus import Example
 from tingzhun.training.network import Network
 
-_BATCH_STATES = 3000
+_BATCH_FRAMES = 1500
 _LEARNING_RATE = 2e-3
 _WEIGHT_DECAY = 0.1
 _FEATURE_DROPOUT = 0.15
@@ -51,11 +51,10 @@ def descend(
 
 
 def collate(batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
-    """Pairs of encoder states as [batch, frame, 2 × feature], and a mask of the real frames."""
+    """Return the features as [batch, frame, feature], and a mask of the real frames."""
     features = [torch.from_numpy(np.array(example.features())) for example in batch]
-    states = torch.nn.utils.rnn.pad_sequence(features, batch_first=True)
-    frames = states.reshape(len(batch), states.shape[1] // 2, -1).float()
-    lengths = torch.tensor([example.states // 2 for example in batch])
+    frames = torch.nn.utils.rnn.pad_sequence(features, batch_first=True).float()
+    lengths = torch.tensor([example.frames for example in batch])
     return frames, (torch.arange(frames.shape[1]) < lengths[:, None])[..., None]
 
 
@@ -80,8 +79,8 @@ def _loss(network: Network, batch: Sequence[Example]) -> Tensor:
 def _batches(examples: Sequence[Example], random: Generator) -> list[list[Example]]:
     """Examples of about one length go together, so that little time is spent on padding."""
     batches: list[list[Example]] = [[]]
-    for example in sorted(examples, key=lambda each: each.states * random.uniform(0.95, 1.05)):
-        if batches[-1] and (len(batches[-1]) + 1) * example.states > _BATCH_STATES:
+    for example in sorted(examples, key=lambda each: each.frames * random.uniform(0.95, 1.05)):
+        if batches[-1] and (len(batches[-1]) + 1) * example.frames > _BATCH_FRAMES:
             batches.append([])
         batches[-1].append(example)
     return [batches[index] for index in random.permutation(len(batches))]

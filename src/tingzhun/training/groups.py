@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from numpy.random import Generator
 from rapidfuzz.distance import Levenshtein
 from safetensors.numpy import save
 from tqdm import tqdm
@@ -20,6 +19,7 @@ from tingzhun.learning.lessons import Lesson, place_text
 from tingzhun.recognizer import Recognizer
 from tingzhun.search.searcher import Searcher
 from tingzhun.training.augmentation import change_speed, change_tempo
+from tingzhun.training.corpus import spread
 
 _CLIPS = 160  # for each group
 _FEMALE, _MALE = group_name("gender", "female"), group_name("gender", "male")
@@ -48,9 +48,9 @@ def fit_groups(
     layers = {}
     for name, own in groups.items():
         random = np.random.default_rng([seed, *name.encode()])
-        clips = [(entry, _OWN_SPEEDS) for entry in _spread(own, random)][:_CLIPS]
+        clips = [(entry, _OWN_SPEEDS) for entry in spread(own, random)][:_CLIPS]
         if name == _FEMALE:  # corpora are short of women, so men's voices are raised
-            men = _spread(groups.get(_MALE, []), random)
+            men = spread(groups.get(_MALE, []), random)
             clips += [(entry, _RAISED_SPEEDS) for entry in men[: _CLIPS - len(clips)]]
         lessons = [
             lesson
@@ -84,16 +84,6 @@ def unit_errors(lessons: Iterable[Lesson], searcher: Searcher, layer: Floats) ->
         )
         errors += Levenshtein.distance(*units)
     return errors
-
-
-def _spread(entries: Sequence[Entry], random: Generator) -> list[Entry]:
-    """Each speaker in turn, so that none stands for the whole group."""
-    turns: dict[str, int] = defaultdict(int)
-    ranked: list[tuple[int, int, Entry]] = []
-    for index in random.permutation(len(entries)):
-        turns[entries[index].speaker] += 1
-        ranked.append((turns[entries[index].speaker], len(ranked), entries[index]))
-    return [entry for *_, entry in sorted(ranked)]
 
 
 def _lessons(recognizer: Recognizer, entry: Entry, speed: float) -> Iterator[Lesson]:

@@ -1,4 +1,4 @@
-"""The phone model in PyTorch. `acoustic/phone_graph.py` runs the same weights without it."""
+"""The phone model in PyTorch. `acoustic/head_graph.py` runs the same weights without it."""
 
 import numpy as np
 import torch
@@ -10,6 +10,8 @@ from tingzhun.phonetics.units import FINALS, FIRST_FINAL, TONES, UNIT_COUNT
 
 HIDDEN_WIDTH = 256
 _KERNEL = 5
+# Halves the time of training. Emulated, it would multiply it.
+_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Trunk(nn.Module):
@@ -25,10 +27,11 @@ class Trunk(nn.Module):
         )
 
     def hidden(self, frames: Tensor, present: Tensor | int = 1) -> Tensor:
-        hidden = _convolve(self.project, frames)
-        for norm, block in zip(self.norms, self.blocks, strict=False):
-            dropped = functional.dropout(norm(hidden), self.dropout, self.training)
-            hidden = hidden + functional.gelu(_convolve(block, dropped * present))
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training and _HAS_BFLOAT16):
+            hidden = _convolve(self.project, frames).float()
+            for norm, block in zip(self.norms, self.blocks, strict=False):
+                dropped = functional.dropout(norm(hidden), self.dropout, self.training)
+                hidden = hidden + functional.gelu(_convolve(block, dropped * present))
         return functional.dropout(self.norms[-1](hidden), self.dropout, self.training)
 
     def export(self) -> dict[str, NDArray[np.float16]]:
@@ -40,14 +43,14 @@ class Trunk(nn.Module):
 
 class Network(Trunk):
     def __init__(self, feature_width: int, blocks: int = 3, dropout: float = 0.15) -> None:
-        super().__init__(2 * feature_width, blocks, dropout)
+        super().__init__(feature_width, blocks, dropout)
         self.units = nn.Linear(HIDDEN_WIDTH, UNIT_COUNT)
         # Shared across tones and across finals, so that rare pairs borrow from common ones.
         self.finals = nn.Parameter(torch.zeros(len(FINALS), 1, HIDDEN_WIDTH))
         self.tones = nn.Parameter(torch.zeros(1, TONES, HIDDEN_WIDTH))
 
     def forward(self, frames: Tensor, present: Tensor) -> Tensor:
-        """[batch, frame, 2 × feature] and a mask of [batch, frame, 1] to log posteriors."""
+        """[batch, frame, feature] and a mask of [batch, frame, 1] to log posteriors."""
         hidden = self.hidden(frames, present)
         return functional.linear(hidden, self._output_weight(), self.units.bias).log_softmax(-1)
 

@@ -16,13 +16,13 @@ def room_noise(length: int, random: Generator) -> Samples:
     """Noise of a random colour, whose level drifts."""
     noise = equalise(random.standard_normal(length), np.cumsum(random.normal(-4, 6, 9)))
     drift = random.normal(0, random.uniform(0, 0.6), 3 + length // 6000)
-    return _unit_level(noise * np.exp(_stretch(drift, length)))
+    return unit_level(noise * np.exp(_stretch(drift, length)))
 
 
 def hum(length: int, random: Generator) -> Samples:
     phase = 2 * np.pi * random.choice([50, 60, 100, 120]) * np.arange(length) / SAMPLE_RATE
     harmonics = sum(random.random() / n * np.sin(n * phase) for n in range(1, 12))
-    return _unit_level(harmonics + random.uniform(0, 0.1) * room_noise(length, random))
+    return unit_level(harmonics + random.uniform(0, 0.1) * room_noise(length, random))
 
 
 def knocks(length: int, random: Generator) -> Samples:
@@ -32,7 +32,7 @@ def knocks(length: int, random: Generator) -> Samples:
         burst = room_noise(to_samples(random.uniform(0.03, 0.6)), random)
         shapes = np.hanning(len(burst)), np.exp(-np.linspace(0, 8, len(burst)))
         _add(sound, burst * shapes[random.integers(2)] * random.random(), start)
-    return _unit_level(sound)
+    return unit_level(sound)
 
 
 def music(length: int, random: Generator) -> Samples:
@@ -57,7 +57,7 @@ def music(length: int, random: Generator) -> Samples:
         drums = [room_noise(beat, random) * np.exp(-np.linspace(0, 12, beat)) for _ in range(3)]
         for start in range(0, length, beat):
             _add(sound, drums[random.integers(3)], start)
-    return _unit_level(sound)
+    return unit_level(sound)
 
 
 def equalise(sound: NDArray[np.floating], decibels: NDArray[np.floating]) -> Samples:
@@ -78,5 +78,5 @@ def _add(sound: Samples, part: NDArray[np.floating], start: int) -> None:
     sound[start : start + len(part)] += part[: len(sound) - start]
 
 
-def _unit_level(sound: NDArray[np.floating]) -> Samples:
+def unit_level(sound: NDArray[np.floating]) -> Samples:
     return np.asarray(sound / (sound.std() + 1e-9), np.float32)

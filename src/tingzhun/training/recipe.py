@@ -1,87 +1,90 @@
-"""The whole of `tingzhun train`: from a manifest to a folder that holds a phone model."""
+"""Training the phone model: from manifests to its weights."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from safetensors.numpy import save
 
 from tingzhun.acoustic.alignment import align
-from tingzhun.acoustic.encoder import Encoder
 from tingzhun.acoustic.posteriors import Posteriors
+from tingzhun.acoustic.whisper.encoder import Encoder
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.formats.manifest import Entry
 from tingzhun.runtime.cache import cache_root
-from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.training.clips import augmented_clip, short_clip, speechless_clip
-from tingzhun.training.corpus import Clip, Example, ExampleStore, load_clip
+from tingzhun.training.corpus import Clip, Example, ExampleStore, load_clip, spread
 from tingzhun.training.fitting import collate, fit
 from tingzhun.training.network import Network
+from tingzhun.training.surroundings import Surroundings
 
-# For each recording in the manifest:
-_SHORT_CLIPS = 0.25
+# For each recording in the manifests:
+_SHORT_CLIPS = 0.2
 _SPEECHLESS_CLIPS = 0.08
 
 
 @dataclass(frozen=True)
 class Recipe:
     epochs: int
+    clean_copies: float
     augmented_copies: float
+    surroundings: Surroundings
     seed: int
 
 
-def train(manifest: Path, whisper: Checkpoint, recipe: Recipe) -> bytes:
-    """Return the weights as a safetensors file."""
-    entries = read_manifest(manifest)
+def train(corpora: Sequence[Sequence[Entry]], encoder: Encoder, recipe: Recipe) -> Network:
+    """The encoder should have one thread: a clip for each core is faster than sharing one clip."""
     random = np.random.default_rng(recipe.seed)
     torch.manual_seed(recipe.seed)
-    store = example_store(whisper, recipe.seed)
-    clean = store.encode("clean", len(entries), lambda index, _: load_clip(entries[index]))
+    folder = cache_root() / f"training-{encoder.fingerprint}"
+    store = ExampleStore(encoder, folder, min(os.cpu_count() or 1, 16), recipe.seed)
+    clean: list[tuple[Entry, Example]] = []
+    examples: list[Example] = []
+    for entries in corpora:
+        order = spread(entries, random)
+        clean += _clean_examples(store, order[: round(recipe.clean_copies * len(order))])
+        # From the other end, so that what the clean copy left out comes first.
+        examples += _varied_examples(store, order[::-1], recipe)
     if not clean:
-        raise FormatError(
-            f"{manifest}: no recording has speech under 20 s with text in characters alone"
-        )
-    examples = [*clean.values(), *_varied_examples(store, entries, recipe)]
+        raise FormatError("no recording has speech under 20 s with text in characters alone")
+    examples += [example for _, example in clean]
 
     network = Network(examples[0].features().shape[1])
-    fit(network, list(clean.values()), 1, random)  # a draft, to find where syllables can be cut
+    fit(network, examples, 1, random)  # a draft, to find where syllables can be cut
 
     def cut(_: int, random: Generator) -> Clip | None:
-        index = int(random.choice(list(clean)))
-        clip, example = load_clip(entries[index]), clean[index]
+        entry, example = clean[random.integers(len(clean))]
         with torch.no_grad():
             phones = Posteriors(network(*collate([example]))[0].exp().numpy())
         placed = align(phones, [[[syllable.sound]] for syllable in example.syllables])
-        return clip and short_clip(clip, placed, random)
+        clip = load_clip(entry)
+        return clip and short_clip(clip, placed, recipe.surroundings, random)
 
-    examples += store.encode("short", round(_SHORT_CLIPS * len(entries)), cut).values()
+    examples += store.encode("short", round(_SHORT_CLIPS * sum(map(len, corpora))), cut).values()
     fit(network, examples, recipe.epochs, random)
-    return save(network.export())
+    return network
 
 
-def example_store(whisper: Checkpoint, seed: int) -> ExampleStore:
-    # One thread for each clip keeps more cores busy than all threads on one clip.
-    encoder = Encoder(whisper, threads=1)
-    folder = cache_root() / f"training-{encoder.fingerprint}"
-    return ExampleStore(encoder, folder, min(os.cpu_count() or 1, 16), seed)
+def _clean_examples(store: ExampleStore, entries: Sequence[Entry]) -> list[tuple[Entry, Example]]:
+    examples = store.encode("clean", len(entries), lambda index, _: load_clip(entries[index]))
+    return [(entries[index], example) for index, example in examples.items()]
 
 
 def _varied_examples(
     store: ExampleStore, entries: Sequence[Entry], recipe: Recipe
 ) -> list[Example]:
-    order = np.random.default_rng(recipe.seed).permutation(len(entries))
     augmented = store.encode(
         "augmented",
         round(recipe.augmented_copies * len(entries)),
-        lambda index, random: augmented_clip(entries[order[index % len(entries)]], entries, random),
+        lambda index, random: augmented_clip(
+            entries[index % len(entries)], entries, recipe.surroundings, random
+        ),
     )
     speechless = store.encode(
         "speechless",
         round(_SPEECHLESS_CLIPS * len(entries)),
-        lambda _, random: speechless_clip(random),
+        lambda _, random: speechless_clip(recipe.surroundings, random),
     )
     return [*augmented.values(), *speechless.values()]

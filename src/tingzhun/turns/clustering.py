@@ -14,7 +14,7 @@ from tingzhun.core.units import Floats, Ints, Seconds
 _SAME_VOICE = 0.77  # the likeness above which two voices are one
 _WOBBLE: Seconds = 4  # a voice that is heard for this long is as much chance as voice
 _LEAST_SPEECH: Seconds = 4  # of a voice, when the count is not given
-_WEIGHT = 0.5  # of a word's evidence, against the costs of changes
+_WEIGHT = 0.2  # of a word's evidence, against the costs of changes
 _STARTS = ((16, 1.0), (16, 1.5), (16, 2.5), (30, 1.0), (30, 2.0))  # voices, and seconds a window
 _MOST_WINDOWS = 1500
 _ROUNDS = 3

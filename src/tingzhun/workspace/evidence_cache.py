@@ -113,7 +113,7 @@ class EvidenceCache:
         return heard
 
     def _path(self, recording: int, channel: str | None, start: Seconds) -> Path:
-        key = f"{self._recognizer().listener.fingerprint} {channel} {to_milliseconds(start)}"
+        key = f"{self._recognizer().acoustic_model.fingerprint} {channel} {to_milliseconds(start)}"
         return (
             self._folder / str(recording) / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.npz"
         )

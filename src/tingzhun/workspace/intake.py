@@ -59,7 +59,7 @@ class Intake:
     def recognizer(self, proposer: str | None) -> Recognizer:
         """By its name alone, or a workspace from someone else could send audio away."""
         usual = self._recognizer()
-        if not proposer or proposer == getattr(usual.listener.proposer, "name", None):
+        if not proposer or proposer == getattr(usual.acoustic_model.proposer, "name", None):
             return usual
         if proposer not in self.proposers:
             raise ProposerError(f"it was begun with the proposer {proposer}: give that --proposer")
@@ -70,7 +70,7 @@ class Intake:
     ) -> Iterator[Heard]:
         found = self._recordings.get(recording)
         recognizer = self.recognizer(found.options.get("proposer"))
-        name = getattr(recognizer.listener.proposer, "name", None)
+        name = getattr(recognizer.acoustic_model.proposer, "name", None)
         if name and name != found.options.get("proposer"):
             self._recordings.change(
                 recording, options=json.dumps(found.options | {"proposer": name})

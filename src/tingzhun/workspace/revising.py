@@ -65,7 +65,7 @@ def revised(
 
 
 def spaced(cells: Sequence[Cell], *, keeps_typed: bool = False) -> Cells:
-    """Marks move off empty cells, and two Latin words or numbers get a space between them."""
+    """Marks move off empty cells, and Latin words, numbers and English marks get their spaces."""
     result = list(cells)
     last = None
     for index, cell in enumerate(cells):
@@ -74,11 +74,12 @@ def spaced(cells: Sequence[Cell], *, keeps_typed: bool = False) -> Cells:
                 result[last] = replace(result[last], mark=cell.mark)
             result[index] = replace(cell, mark="")
             continue
-        if cell.written and last is not None and not result[last].mark:
-            before = next((each.written for each in result[last::-1] if each.written), "")
+        if cell.written and last is not None:
+            mark = result[last].mark
+            before = next((each.written for each in result[last::-1] if each.written), "") + mark
             is_kept = keeps_typed and result[last].state in ("typed", "scripted")
             if not is_kept and join_text([before, cell.written]) != before + cell.written:
-                result[last] = replace(result[last], mark=" ")
+                result[last] = replace(result[last], mark=f"{mark} ")
         last = index
     return tuple(result)
 

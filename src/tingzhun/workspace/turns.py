@@ -1,10 +1,12 @@
 """The machine's guess of who spoke in a stored recording."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.transcript import Word
 from tingzhun.core.units import Floats, Seconds
 from tingzhun.language.lexicon import Lexicon
@@ -17,9 +19,10 @@ from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.revising import spaced
 from tingzhun.workspace.store import Store
 
-KNOWN_VOICE = 0.7  # the likeness above which a voice is taken for one that has a name
+KNOWN_VOICE = 0.65  # the likeness above which a voice is taken for one that has a name
 
 _MOST_PRINTS = 300  # of a speaker's latest utterances
+_RENEWED_PRINTS = 12
 
 
 class Turns:
@@ -40,7 +43,8 @@ class Turns:
         self._database.rows("REPLACE INTO prints VALUES (?, ?, ?)", *values)
 
     def label(self, recording: int, count: int | None) -> set[str]:
-        """Gives the names of the voices that were known."""
+        """Label its utterances, and return the names of the voices that were known."""
+        self._recognizer().acoustic_model.check_tells_speakers()
         spoken = [
             (draft, draft.as_utterance(self._lexicon).words, heard)
             for draft in self._store.find("recording = ? AND text != ''", recording, is_brief=True)
@@ -89,13 +93,8 @@ class Turns:
         """The likest pairs first, and each name once."""
         pairs = []
         for (name,) in self._database.rows("SELECT name FROM speakers"):
-            rows = self._database.rows(
-                "SELECT vector FROM prints JOIN utterances ON id = utterance "
-                "WHERE speaker = ? AND fingerprint = ? ORDER BY id DESC LIMIT ?",
-                *(name, self._fingerprint(), _MOST_PRINTS),
-            )
-            if rows:
-                known = unit(np.sum([np.frombuffer(vector, "<f4") for (vector,) in rows], axis=0))
+            if prints := self._prints_of(name) or self._listen_again(name):
+                known = unit(np.sum(prints, axis=0))
                 pairs += [(float(known @ unit(each)), n, name) for n, each in enumerate(voices)]
         names: dict[int, str] = {}
         for likeness, number, name in sorted(pairs, reverse=True):
@@ -103,5 +102,23 @@ class Turns:
                 names.setdefault(number, name)
         return names
 
+    def _prints_of(self, name: str) -> list[Floats]:
+        rows = self._database.rows(
+            "SELECT vector FROM prints JOIN utterances ON id = utterance "
+            "WHERE speaker = ? AND fingerprint = ? ORDER BY id DESC LIMIT ?",
+            *(name, self._fingerprint(), _MOST_PRINTS),
+        )
+        return [np.frombuffer(vector, "<f4") for (vector,) in rows]
+
+    def _listen_again(self, name: str) -> list[Floats]:
+        """Return new prints for a speaker whose prints all came from another model."""
+        latest = "id IN (SELECT id FROM utterances WHERE speaker = ? AND text != '' "
+        for draft in self._store.find(f"{latest} ORDER BY id DESC LIMIT ?)", name, _RENEWED_PRINTS):
+            with contextlib.suppress(AudioError, WorkspaceError):  # its audio may be gone
+                if heard := self._evidence.of(draft):
+                    words = draft.as_utterance(self._lexicon).words
+                    self.remember(draft, speech_of(words, heard).prints.sum(axis=0))
+        return self._prints_of(name)
+
     def _fingerprint(self) -> str:
-        return self._recognizer().listener.speaker_fingerprint
+        return self._recognizer().acoustic_model.speaker_fingerprint

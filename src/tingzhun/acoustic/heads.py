@@ -1,0 +1,77 @@
+"""Heads are the small networks that read a frozen encoder. Each fits only its own encoder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import save
+
+from tingzhun.core.options import WHISPERS
+from tingzhun.core.units import Floats
+from tingzhun.runtime.checkpoint import Checkpoint
+from tingzhun.runtime.session import Session
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+_SIGNATURE = "encoder_signature"
+_WHISPER = "whisper"
+_MIN_CORRELATION = 0.8  # between signatures; rounding costs 0.02, and another model has about 0
+
+
+class Encoder(Protocol):
+    """What a head needs to know of the encoder that it reads."""
+
+    name: str
+    width: int
+    signature: Floats  # some of its states for a fixed sentence
+
+
+class Head:
+    """The hidden layers of a phone or speaker model."""
+
+    def __init__(self, folder: Path, threads: int = 0) -> None:
+        self.checkpoint = Checkpoint(folder)
+        graph = self.checkpoint.converted("head-1", "tingzhun.acoustic.head_graph:convert_head")
+        self._session = Session(graph / "head.onnx", threads)
+
+    def hidden(self, features: Floats) -> Floats:
+        """[frame, feature] to [frame, 256]."""
+        return np.asarray(self._session.run(frames=features[None])[0][0])
+
+
+def dump_head(tensors: Mapping[str, NDArray[np.float16]], encoder: Encoder) -> bytes:
+    """Return a safetensors file that also says which encoder the head was trained on."""
+    signature = encoder.signature.astype(np.float16)
+    folder = Path(encoder.name)
+    name = str(folder.resolve()) if folder.is_dir() else encoder.name
+    return save({**tensors, _SIGNATURE: signature}, {_WHISPER: name})
+
+
+def trained_on(folder: Path) -> str:
+    """Return the name of a head's Whisper. A head that states none was trained on small."""
+    checkpoint = Checkpoint(folder)
+    with checkpoint.expecting_kind():
+        return checkpoint.metadata.get(_WHISPER, WHISPERS["small"])
+
+
+def fits(folder: Path, encoder: Encoder) -> bool:
+    """Judge by what the encoder computes, so that a copy under another name or path fits too."""
+    checkpoint = Checkpoint(folder)
+    with checkpoint.expecting_kind():
+        if _SIGNATURE not in checkpoint.tensor_files:
+            return checkpoint.tensor("project.weight").shape[1] in (
+                encoder.width,
+                2 * encoder.width,
+            )
+        correlation = np.corrcoef(checkpoint.tensor(_SIGNATURE).ravel(), encoder.signature.ravel())
+    return bool(correlation[0, 1] >= _MIN_CORRELATION)
+
+
+def shipped_head(kind: str, encoder: Encoder) -> Path | None:
+    """Return the folder of the shipped `phone_model` or `speaker_model` that fits, if any does."""
+    folders = (SHIPPED / size / kind for size in WHISPERS)
+    return next(
+        (f for f in folders if (f / "model.safetensors").exists() and fits(f, encoder)), None
+    )

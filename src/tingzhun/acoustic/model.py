@@ -1,0 +1,125 @@
+"""The acoustic model: the costly half of recognition, from audio to evidence."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from tingzhun.acoustic.external.choosing import ProposerChoice, open_proposer
+from tingzhun.acoustic.heads import fits, shipped_head, trained_on
+from tingzhun.acoustic.loops import without_loops
+from tingzhun.acoustic.phone_model import PhoneModel
+from tingzhun.acoustic.proposer import Proposer, Sound
+from tingzhun.acoustic.speaker_model import SpeakerModel, Voices
+from tingzhun.acoustic.whisper.encoder import Encoder, Features, open_whisper
+from tingzhun.acoustic.whisper.proposer import WhisperProposer
+from tingzhun.audio.endpoints import Segment
+from tingzhun.core.errors import ModelError
+from tingzhun.core.evidence import Evidence, Heard
+from tingzhun.core.options import Mode
+from tingzhun.core.units import SAMPLES_PER_FRAME
+from tingzhun.language.lexicon import Lexicon
+
+
+@dataclass(frozen=True)
+class AcousticModel:
+    encoder: Encoder
+    phone_model: PhoneModel
+    speaker_model: SpeakerModel | None  # None if no shipped one fits the encoder
+    proposer: Proposer | None
+    lexicon: Lexicon
+
+    @staticmethod
+    def load(
+        mode: Mode,
+        whisper: str | Path | None,
+        phone_model: Path | None,
+        proposer: ProposerChoice | None,
+        lexicon: Lexicon,
+        threads: int = 0,
+    ) -> "AcousticModel":
+        """With no `whisper`, take the phone model's, the environment's or the mode's."""
+        if whisper is None and phone_model is not None:
+            whisper = trained_on(phone_model)
+        usual = os.environ.get("TINGZHUN_WHISPER") or ("small" if mode == "fast" else "turbo")
+        checkpoint = open_whisper(whisper or usual)
+        chosen = None if proposer is None else open_proposer(proposer, threads)
+        encoder = Encoder(checkpoint, threads)
+        phones = PhoneModel(_phone_model_for(encoder, phone_model), threads)
+        voices = shipped_head("speaker_model", encoder)
+        if chosen is None and mode == "accurate":
+            chosen = WhisperProposer(checkpoint, lexicon, threads)
+        return AcousticModel(
+            encoder, phones, SpeakerModel(voices, threads) if voices else None, chosen, lexicon
+        )
+
+    @property
+    def speaker_fingerprint(self) -> str:
+        return f"{self.encoder.fingerprint} {self.speaker_model and self.speaker_model.fingerprint}"
+
+    @property
+    def fingerprint(self) -> str:
+        """Names the evidence that these models give, whichever recogniser proposes."""
+        proposes = self.proposer is not None
+        return f"{self.speaker_fingerprint} {self.phone_model.fingerprint} {proposes}"
+
+    def check_tells_speakers(self) -> None:
+        if self.speaker_model is None:
+            raise ModelError(
+                f"no speaker model fits {self.encoder.name}; "
+                "telling speakers apart needs --whisper turbo or small"
+            )
+
+    def listen(
+        self, segments: Sequence[Segment], *, proposes: bool = True, is_speech: bool = False
+    ) -> list[Heard]:
+        """Return evidence for the segments that hold speech, as Whisper invents text for others.
+
+        With `is_speech`, a person has said that they all do.
+        """
+        spoken, sounds = [], []
+        for segment, features, voices in (part for each in segments for part in self._encode(each)):
+            hidden = self.phone_model.hidden(features.late)
+            phones = self.phone_model.posteriors(hidden)
+            if is_speech or phones.is_speech:
+                spoken.append((segment, hidden, voices))
+                sounds.append(Sound(segment.samples, features.encoding, phones))
+        proposer = self.proposer if proposes else None
+        proposals = proposer.propose(sounds) if proposer else [None] * len(sounds)
+        is_plain = proposer is not None and proposer.is_plain
+        heard = []
+        for (segment, hidden, voices), sound, text in zip(spoken, sounds, proposals, strict=True):
+            proposal = text and without_loops(text, sound.phones, self.lexicon)
+            if text and proposal is None and not is_speech:
+                continue  # a gap, which the workbench shows
+            evidence = Evidence(
+                hidden, proposal, self.fingerprint, voices.prints, is_plain, voices.overlaps
+            )
+            heard.append(Heard(segment.start, segment.speaker, evidence))
+        return heard
+
+    def _encode(self, segment: Segment) -> Iterator[tuple[Segment, Features, Voices]]:
+        """Encode it in parts where one voice cuts in on another, or the decoder would fuse them."""
+        features, model = self.encoder.encode(segment.samples), self.speaker_model
+        voices = model.voices(features.early) if model else Voices.unknown(features.early)
+        if not (cuts := voices.interruptions()):
+            yield segment, features, voices
+            return
+        for start, stop in pairwise([0, *cuts, len(features.early)]):
+            part = segment.between(start * SAMPLES_PER_FRAME, stop * SAMPLES_PER_FRAME)
+            yield part, self.encoder.encode(part.samples), voices.between(start, stop)
+
+
+def _phone_model_for(encoder: Encoder, named: Path | None) -> Path:
+    if named and not fits(named, encoder):
+        raise ModelError(
+            f"{named}: this phone model was trained on {trained_on(named)}, and does not fit "
+            f"{encoder.name}; leave out --whisper"
+        )
+    if folder := named or shipped_head("phone_model", encoder):
+        return folder
+    raise ModelError(
+        f"no shipped phone model fits {encoder.name}; give it as --proposer, or make one with "
+        "`tingzhun train --whisper` and give that as --phone-model"
+    )

@@ -1,0 +1,1 @@
+"""All that knows Whisper: its graphs, its encoder, and its decoder as a proposer."""

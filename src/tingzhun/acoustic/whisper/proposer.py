@@ -1,0 +1,97 @@
+"""Whisper's decoder as a proposer: its text, with what else it considered for each character."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tingzhun.acoustic.loops import audible_share, find_loops
+from tingzhun.acoustic.proposer import Sound
+from tingzhun.acoustic.whisper.alternatives import Alternatives
+from tingzhun.acoustic.whisper.beam import Beam
+from tingzhun.acoustic.whisper.decoder import Decoder, Decoding
+from tingzhun.acoustic.whisper.encoder import Encoder
+from tingzhun.acoustic.whisper.guide import Guide
+from tingzhun.core.evidence import Proposed
+from tingzhun.core.units import FRAME_SECONDS
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.tokens import is_english
+from tingzhun.runtime.checkpoint import Checkpoint
+
+_BATCH_STATES = 2400  # each takes up to 74 kB while its batch is decoded
+_MIN_AUDIBLE_SHARE = 0.5  # of a text, below which the speech may be English
+_MIN_ENGLISH_SCORE = -0.4  # a token; a translation of Mandarin is far less sure
+
+
+class _Text(NamedTuple):
+    tokens: tuple[Proposed, ...]
+    score: float  # the mean log probability of the decoder's tokens
+
+
+class WhisperProposer:
+    is_plain = False
+
+    def __init__(
+        self,
+        whisper: Checkpoint,
+        lexicon: Lexicon,
+        threads: int = 0,
+        name: str = "",
+        encoder: Encoder | None = None,
+    ) -> None:
+        """A Whisper other than the acoustic model's has a `name`, and an `encoder` of its own."""
+        self.name, self._encoder, self._lexicon = name, encoder, lexicon
+        self._decoder = Decoder(whisper, threads)
+        self._alternatives = Alternatives(self._decoder.vocabulary, lexicon)
+
+    def propose(self, sounds: Sequence[Sound]) -> list[tuple[Proposed, ...]]:
+        if encoder := self._encoder:
+            sounds = [s._replace(encoding=encoder.encode(s.samples).encoding) for s in sounds]
+        vocabulary = self._decoder.vocabulary
+        texts: dict[int, _Text] = {}
+        for batch in _batches([len(each.encoding.bias) for each in sounds]):
+            own = [sounds[index] for index in batch]
+            found = self._decode(own, vocabulary.prompt + vocabulary.mandarin)
+            texts.update(zip(batch, found, strict=True))
+        return [self._mended(texts[index], sound).tokens for index, sound in enumerate(sounds)]
+
+    def _mended(self, text: _Text, sound: Sound) -> _Text:
+        """Decode again: a loop without the prompt, and a text that was not heard as English.
+
+        Whisper cannot be asked for the language, since the padding is a Mandarin sentence's.
+        """
+        vocabulary = self._decoder.vocabulary
+        if find_loops(text.tokens, sound.phones, self._lexicon):
+            [text] = self._decode([sound], vocabulary.mandarin)
+        if audible_share(text.tokens, sound.phones, self._lexicon) >= _MIN_AUDIBLE_SHARE:
+            return text
+        [english] = self._decode([sound], vocabulary.english)
+        is_sure = english.score > max(text.score, _MIN_ENGLISH_SCORE)
+        return english if is_sure and is_english([each.text for each in english.tokens]) else text
+
+    def _decode(self, sounds: Sequence[Sound], opening: list[int]) -> list[_Text]:
+        vocabulary = self._decoder.vocabulary
+        decoding = Decoding(self._decoder, [each.encoding for each in sounds])
+        beams = []
+        for root, (_, _, phones) in zip(decoding.start(opening), sounds, strict=True):
+            guide = Guide(phones, self._lexicon, is_english=opening == vocabulary.english)
+            beams.append(Beam(root, vocabulary, guide, len(phones) * FRAME_SECONDS))
+        while any(fresh := [beam.advance() for beam in beams]):
+            decoding.feed(fresh)
+        return [
+            _Text(
+                self._alternatives.proposal(beam, sound.phones),
+                beam.best.score / max(len(beam.best.visible) - len(opening), 1),
+            )
+            for beam, sound in zip(beams, sounds, strict=True)
+        ]
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Utterances of about one length, which waste little padding and finish together."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > _BATCH_STATES:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
