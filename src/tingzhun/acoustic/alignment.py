@@ -23,7 +23,7 @@ _UNHEARD = 0.002  # or not at all
 _WILDCARD_SHARE = 0.7
 _EXTRA_SYLLABLE = -3.0
 _ONE_FRAME = -8.0  # in a burst of speed, for a syllable of the text that leaves only its final
-_SKIPPED_TOKEN = -16.0  # a little worse than a single frame in which it goes unheard
+_SKIPPED_TOKEN = -14.0  # a little worse than both its units going unheard
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,8 @@ class _StateGraph:
                 initial, final = divmod(sound, len(FINALS))
                 units = _FIRST_INITIAL + initial, _FIRST_FINAL + final
                 last = self._syllable(before, units, (token, choice, place))
-                brief = self._state(units[1], before, _ONE_FRAME, lasts=False)
+                cost = 0 if FINALS[final] == "er" else _ONE_FRAME  # 儿 is mostly a mere suffix
+                brief = self._state(units[1], before, cost, lasts=False)
                 self._opens[brief] = token, choice, place
                 before = [last, brief, self._state(_BLANK, [last, brief])]
             ends += before
