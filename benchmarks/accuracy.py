@@ -12,12 +12,10 @@ from tables import interval, judged, print_table
 from tqdm import tqdm
 
 from tingzhun import Recognizer, Transcript
-from tingzhun.core.metrics import Counts
 from tingzhun.core.transcript import join_text
-from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.evaluation.scoring import score
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.evaluation.metrics import Counts, normalise
+from tingzhun.evaluation.scoring import hear, score
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 POOLED = "read, pooled"
 PEER_STEPS = {"small": 1, "turbo": 3}  # the slow peer hears only every third recording

@@ -17,12 +17,12 @@ from tables import print_table
 from tqdm import tqdm
 
 from tingzhun import Column, Recognizer
-from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.evaluation.metrics import normalise
+from tingzhun.evaluation.scoring import hear
+from tingzhun.formats.tables.manifests import read_manifest
+from tingzhun.language.numerals import NUMERALS
 
 NAME_TAGS = ("nr", "ns", "nt", "nz")
-NUMERALS = "零一二三四五六七八九十百千万亿"
 
 
 def causes(reference: str, columns: Sequence[Column]) -> Iterator[tuple[str, bool]]:

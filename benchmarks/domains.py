@@ -14,14 +14,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from questions import LONGEST_QUESTION, read
+from questions import MAX_QUESTION_LENGTH, read
 from tables import judged, print_table
 
 from tingzhun import Guidance, Recognizer, Transcript
 from tingzhun.evaluation.domain_experiments import recognise
-from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.evaluation.metrics import normalise
+from tingzhun.evaluation.scoring import hear
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 CONDITIONS = {"": "clean", "-noise": "noise", "-telephone": "telephone"}
 
@@ -31,7 +31,7 @@ Check = Callable[[Entry, Transcript], list[bool]]
 
 def is_whole(entry: Entry, transcript: Transcript) -> list[bool]:
     reference = normalise(entry.text)
-    return [normalise(transcript.text) == reference] * (len(reference) <= LONGEST_QUESTION)
+    return [normalise(transcript.text) == reference] * (len(reference) <= MAX_QUESTION_LENGTH)
 
 
 def has_names(entry: Entry, transcript: Transcript) -> list[bool]:
@@ -80,10 +80,10 @@ class Bench:
         found = recognise(self._recognizer, hearings, guidances)
         return [list(zip(entries, own, strict=True)) for own in found]
 
-    def add(self, title, check: Check, before, after, least=0.0, most=1.0) -> None:
+    def add(self, title, check: Check, before, after, minimum=0.0, maximum=1.0) -> None:
         outcomes = [[o for result in own for o in check(*result)] for own in (before, after)]
         without, share = (sum(own) / max(len(own), 1) for own in outcomes)
-        figure = judged(f"{share:.1%}", least <= share <= most)
+        figure = judged(f"{share:.1%}", minimum <= share <= maximum)
         self.rows.append([title, str(len(outcomes[1])), f"{without:.1%}" if before else "", figure])
 
 
@@ -103,15 +103,15 @@ def main() -> None:
     for suffix, condition in CONDITIONS.items():
         plain, guided, parsed = bench.run(f"yunnan{suffix}", None, yunnan, closed)
         plain_turns, turns = bench.run(f"turns{suffix}", None, beijing)
-        least = {"clean": 0.92, "telephone": 0.85}.get(condition, 0)
+        minimum = {"clean": 0.92, "telephone": 0.85}.get(condition, 0)
         both = plain + plain_turns, guided + turns
-        bench.add(f"Short questions wholly right, {condition}", is_whole, *both, least)
+        bench.add(f"Short questions wholly right, {condition}", is_whole, *both, minimum)
         bench.add("- of them, Yunnan", is_whole, plain, guided)
         bench.add("- those, with a closed grammar", is_parsed, [], parsed)
         bench.add("- their question type right", has_type, [], guided)
-        least = 0.92 * (condition == "clean")
+        minimum = 0.92 * (condition == "clean")
         bench.add(
-            f"Entities in people's questions, {condition}", has_names, plain_turns, turns, least
+            f"Entities in people's questions, {condition}", has_names, plain_turns, turns, minimum
         )
     homophones = bench.run("homophones", replace(places, knowledge=None), places)
     bench.add("Homophones, without and with facts", has_names, *homophones, 0.95)
@@ -119,8 +119,8 @@ def main() -> None:
     if arguments.off_topic:
         sources["Off-topic real speech"] = bench.run_on(arguments.off_topic, yunnan, closed)
     for title, (guided, parsed) in sources.items():
-        bench.add(f"{title} taken for a slot", has_slot, [], guided, most=0.02)
-        bench.add("- with a closed grammar", has_slot, [], parsed, most=0.02)
+        bench.add(f"{title} taken for a slot", has_slot, [], guided, maximum=0.02)
+        bench.add("- with a closed grammar", has_slot, [], parsed, maximum=0.02)
     if arguments.medicine:
         medicine = bench.run("medicine", None, Guidance.load(term_files=[arguments.medicine]))
         bench.add("Medical terms", has_names, *medicine)

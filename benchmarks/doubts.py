@@ -7,9 +7,9 @@ from rapidfuzz.distance import Levenshtein
 from tables import interval, judged
 
 from tingzhun import Column
-from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.metrics import normalise
 
-LEAST_CAUGHT = 0.85
+MIN_CAUGHT = 0.85
 PAGE_MARKS_BELOW = 0.7  # as in the page's cells.js
 
 
@@ -46,7 +46,7 @@ def describe_doubts(
     twice = caught(np.sort(pooled)[min(2 * sum(counts), len(pooled) - 1)])
     share = sum(twice) / sum(counts)
     return [
-        judged(f"{share:.1%}", share >= LEAST_CAUGHT or not has_target),
+        judged(f"{share:.1%}", share >= MIN_CAUGHT or not has_target),
         "{:.1%} to {:.1%}".format(*interval(twice, counts)),
         f"{_normalised_cross_entropy(columns, errors):.2f}",
         f"{wrong[pooled < PAGE_MARKS_BELOW].mean():.0%}",

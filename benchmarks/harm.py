@@ -6,11 +6,15 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tables import judged
 
-from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.metrics import normalise
 
 
 def print_harm(
-    title: str, references: Sequence[str], plain: Sequence[str], guided: Sequence[str], most: float
+    title: str,
+    references: Sequence[str],
+    plain: Sequence[str],
+    guided: Sequence[str],
+    maximum: float,
 ) -> None:
     before, after = (
         np.array([Levenshtein.distance(normalise(r), normalise(t)) for r, t in pairs])
@@ -20,7 +24,7 @@ def print_harm(
     draws = np.random.default_rng(0).integers(len(added), size=(2000, len(added)))
     low, high = np.percentile(100 * added[draws].sum(1) / lengths[draws].sum(1), [2.5, 97.5])
     points = 100 * added.sum() / lengths.sum()
-    is_met = points <= most if most else low <= 0  # "no worse" is judged by the interval
+    is_met = points <= maximum if maximum else low <= 0  # "no worse" is judged by the interval
     print(
         f"{title} add {judged(f'{points:.2f} points', is_met)} "
         f"({low:.2f} to {high:.2f}): {added.clip(min=0).sum()} characters broken, "

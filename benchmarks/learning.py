@@ -20,27 +20,27 @@ from tables import judged, print_table
 from tingzhun import Draft, Guidance, Recognizer, Term
 from tingzhun.domain.compiling import word_library
 from tingzhun.evaluation.domain_experiments import recognise
-from tingzhun.evaluation.hearing import Hearing, hear
 from tingzhun.evaluation.learning_experiments import (
-    Session,
+    SpeakerTrial,
     adaptation_table,
     as_one_recording,
     learning_curves,
-    run_sessions,
+    run_trials,
 )
-from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.metrics import normalise
 from tingzhun.evaluation.operator import Operator, keys_to_retype
 from tingzhun.evaluation.reporting import markdown, plot_curves
-from tingzhun.formats.manifest import read_manifest
-from tingzhun.phonetics.readings import read
+from tingzhun.evaluation.scoring import Hearing, hear
+from tingzhun.formats.tables.manifests import read_manifest
+from tingzhun.language.pinyin import read
 
 NAME_FREQUENCY = -13.0  # a learned word that is rarer than this in the lexicon counts as a name
 HOUR = 3600
 
 
-def share(title: str, part: int, whole: int, least: float = 0, most: float = 1) -> list[str]:
+def share(title: str, part: int, whole: int, minimum: float = 0, maximum: float = 1) -> list[str]:
     value = part / max(whole, 1)
-    return [title, judged(f"{value:.1%}", least <= value <= most), f"{part} of {whole}"]
+    return [title, judged(f"{value:.1%}", minimum <= value <= maximum), f"{part} of {whole}"]
 
 
 def changes(drafts: Sequence[Draft], references: Sequence[str]) -> list[bool]:
@@ -55,23 +55,23 @@ def changes(drafts: Sequence[Draft], references: Sequence[str]) -> list[bool]:
     return outcomes
 
 
-def homophone_errors(session: Session) -> Iterator[bool]:
+def homophone_errors(trial: SpeakerTrial) -> Iterator[bool]:
     """For each error, whether no acoustic model could have mended it."""
-    for hearing, transcript in zip(session.scored, session.results["both"], strict=True):
+    for hearing, transcript in zip(trial.scored, trial.results["both"], strict=True):
         texts = normalise(hearing.entry.text), normalise(transcript.text)
         said, written = map(read, texts)
         for step in Levenshtein.editops(*texts):
             yield step.tag == "replace" and said[step.src_pos] == written[step.dest_pos]
 
 
-def next_times(session: Session, recognizer: Recognizer) -> list[bool]:
+def next_times(trial: SpeakerTrial, recognizer: Recognizer) -> list[bool]:
     """For each corrected name, whether it was right in the next sentence that held it."""
-    later = [transcript.text for transcript in session.results["both"]]
-    texts = [*(draft.text for draft in session.reached), *later]
-    references = [*session.references, *(hearing.entry.text for hearing in session.scored)]
+    later = [transcript.text for transcript in trial.results["both"]]
+    texts = [*(draft.text for draft in trial.reached), *later]
+    references = [*trial.references, *(hearing.entry.text for hearing in trial.scored)]
     outcomes = {}
     for number, (reference, text) in enumerate(zip(references, texts, strict=True)):
-        known = session.words[min(number, len(session.words) - 1)]
+        known = trial.words[min(number, len(trial.words) - 1)]
         words = [word for word in known if word in normalise(reference)]
         frequencies = recognizer.searcher.lexicon.log_frequencies(words)
         for word, frequency in zip(words, frequencies, strict=True):
@@ -83,37 +83,37 @@ def next_times(session: Session, recognizer: Recognizer) -> list[bool]:
 def speakers(
     recognizer: Recognizer, hearings, others: Sequence[Hearing], plot: Path | None
 ) -> None:
-    sessions = list(run_sessions(recognizer, hearings))
-    table = adaptation_table(sessions)
+    trials = list(run_trials(recognizer, hearings))
+    table = adaptation_table(trials)
     print(markdown(table))
     removed = np.mean([row["removed: both"] for row in table])
-    names = [right for session in sessions for right in next_times(session, recognizer)]
-    left = [same for session in sessions for same in homophone_errors(session)]
-    spread = [
-        right for session in sessions for right in changes(session.reached, session.references)
-    ]
+    names = [right for trial in trials for right in next_times(trial, recognizer)]
+    left = [same for trial in trials for same in homophone_errors(trial)]
+    spread = [right for trial in trials for right in changes(trial.reached, trial.references)]
     retyping = sum(
         keys_to_retype(draft.columns, reference)
-        for session in sessions
-        for draft, reference in zip(session.first, session.references, strict=True)
+        for trial in trials
+        for draft, reference in zip(trial.first, trial.references, strict=True)
     )
     rows = [
         ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.15), ""],
         share("Errors left that have the right syllable and tone", sum(left), len(left)),
         share("Corrected names right the next time", sum(names), len(names), 0.95),
         share("Spread characters that are right", sum(spread), len(spread), 0.98),
-        share("Keys, against retyping", sum(s.operator.keys for s in sessions), retyping, most=0.5),
+        share(
+            "Keys, against retyping", sum(s.operator.keys for s in trials), retyping, maximum=0.5
+        ),
     ]
     print_table(["", "", "Count"], rows)
     if plot:
-        plot_curves(learning_curves(sessions), "utterances corrected", plot)
+        plot_curves(learning_curves(trials), "utterances corrected", plot)
     if others:
-        afterwards(recognizer, sessions, others)
+        afterwards(recognizer, trials, others)
 
 
-def afterwards(recognizer: Recognizer, sessions: Sequence[Session], others) -> None:
+def afterwards(recognizer: Recognizer, trials: Sequence[SpeakerTrial], others) -> None:
     """Other speakers get a workspace's words, but no voice. Here they get every session's."""
-    words = [Term(word) for session in sessions for word in sorted(session.words[-1])]
+    words = [Term(word) for trial in trials for word in sorted(trial.words[-1])]
     learned = Guidance(learned=(word_library(words, recognizer.searcher.lexicon, is_near=False),))
     references = [hearing.entry.text for hearing in others]
     found = recognise(recognizer, others, [None, learned])
@@ -169,9 +169,9 @@ def speed(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
         [
             title,
             str(len(own)),
-            *(judged(f"{x:.3f} s", x < most) for x in np.percentile(own, [50, 95])),
+            *(judged(f"{x:.3f} s", x < maximum) for x in np.percentile(own, [50, 95])),
         ]
-        for title, own, most in (
+        for title, own, maximum in (
             ("A pick, stored and searched again", operator.pick_seconds, 0.1),
             ("A new word, applied to an hour", spreading, 5),
             ("Adapting on 139 utterances", adapting, 10),

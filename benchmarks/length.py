@@ -16,7 +16,7 @@ from tables import print_table
 
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.audio.wave_files import GrowingWave
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.tables.manifests import read_manifest
 
 
 def main() -> None:

@@ -10,16 +10,16 @@ from tables import judged
 from websockets.sync.client import connect
 
 from tingzhun.audio.decoding import decode
-from tingzhun.audio.segments import find_segments
+from tingzhun.audio.segmentation import find_segments
 from tingzhun.audio.wave_files import HEADER_BYTES, wave_bytes
 from tingzhun.core.units import SAMPLE_RATE, to_samples
-from tingzhun.formats.manifest import Entry
+from tingzhun.formats.tables.manifests import Entry
 
 PAUSE = 1.0  # seconds between utterances, beyond their margins
 MARGIN = 0.26
 LONGEST = 6
-MOST_MEDIAN, MOST_95TH, MOST_FIRST_PARTIAL = 1.2, 2, 1
-MOST_BEHIND = 3  # seconds, for a stream to count as held in real time
+MAX_MEDIAN, MAX_95TH, MAX_FIRST_PARTIAL = 1.2, 2, 1
+MAX_BEHIND = 3  # seconds, for a stream to count as held in real time
 
 
 def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
@@ -32,18 +32,18 @@ def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
     rows = [
         [
             "End of speech to final text, median",
-            f"{MOST_MEDIAN} s",
-            judged(f"{median:.2f} s", median <= MOST_MEDIAN),
+            f"{MAX_MEDIAN} s",
+            judged(f"{median:.2f} s", median <= MAX_MEDIAN),
         ],
         [
             "The same, 95th percentile",
-            f"{MOST_95TH} s",
-            judged(f"{worst:.2f} s", worst <= MOST_95TH),
+            f"{MAX_95TH} s",
+            judged(f"{worst:.2f} s", worst <= MAX_95TH),
         ],
         [
             "Start of speech to first partial, median (worst)",
-            f"{MOST_FIRST_PARTIAL} s",
-            judged(f"{first:.2f} s ({max(partials):.2f})", first < MOST_FIRST_PARTIAL),
+            f"{MAX_FIRST_PARTIAL} s",
+            judged(f"{first:.2f} s ({max(partials):.2f})", first < MAX_FIRST_PARTIAL),
         ],
     ]
     for count, has_partials in ((2, True), (4, False)):
@@ -59,7 +59,7 @@ def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
             [
                 name,
                 "real time",
-                judged(f"{np.median(waits):.2f} s ({max(waits):.2f})", max(waits) < MOST_BEHIND),
+                judged(f"{np.median(waits):.2f} s ({max(waits):.2f})", max(waits) < MAX_BEHIND),
             ]
         )
     return rows

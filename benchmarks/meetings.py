@@ -20,16 +20,16 @@ from tables import interval, judged, print_table
 
 from tingzhun import Recognizer, Utterance
 from tingzhun.audio.decoding import decode
-from tingzhun.audio.segments import find_segments
+from tingzhun.audio.segmentation import find_segments
 from tingzhun.core.units import SAMPLE_RATE, to_samples
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.diarization.turns import by_speaker, speech_of
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 from tingzhun.training.surroundings import Surroundings
-from tingzhun.turns.assigning import by_speaker, speech_of
 
 TURNS_A_VOICE = 6
 DECIBELS = 20  # of the speech over the noise
-LEAST_RIGHT = {"Count given": 0.92, "Count not given": 0.85}
-MOST_ADDED_TIME = 0.15
+MIN_RIGHT = {"Count given": 0.92, "Count not given": 0.85}
+MAX_ADDED_TIME = 0.15
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def main() -> None:
         spent.append(time.perf_counter() - started)
         return result
 
-    model.voices = partial(timed, model.voices)
+    model.track = partial(timed, model.track)
     counts, recognising, length = defaultdict(list), 0.0, 0.0
     for number in range(arguments.meetings):
         meeting, started = assemble(entries, sounds, number), time.perf_counter()
@@ -101,7 +101,7 @@ def main() -> None:
         found = [(own, timed(speech_of, own.words, [each])) for own, each in heard if own]
         true = len(set(meeting.voices))
         for name, turns in zip(
-            LEAST_RIGHT,
+            MIN_RIGHT,
             (list(by_speaker(found, true)), timed(list, by_speaker(found, None))),
             strict=True,
         ):
@@ -115,7 +115,7 @@ def main() -> None:
         rows.append(
             [
                 name,
-                judged(f"{share:.1%}", share >= LEAST_RIGHT[name]),
+                judged(f"{share:.1%}", share >= MIN_RIGHT[name]),
                 "{:.1%} to {:.1%}".format(*interval(right, total)),
                 f"{exact.sum()} of {len(own)}",
             ]
@@ -130,7 +130,7 @@ def main() -> None:
         rows,
     )
     added = sum(spent) / recognising
-    print("Time added:", judged(f"{added:.1%}", added <= MOST_ADDED_TIME))
+    print("Time added:", judged(f"{added:.1%}", added <= MAX_ADDED_TIME))
 
 
 if __name__ == "__main__":

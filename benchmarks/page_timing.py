@@ -13,10 +13,10 @@ from tables import judged
 from tingzhun import Recognizer, Workspace
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.audio.wave_files import GrowingWave, wave_bytes
-from tingzhun.formats.manifest import Entry
+from tingzhun.formats.tables.manifests import Entry
 
 HOURS = 3
-MOST_OPENING, MOST_SHOWN, MOST_FOLLOWED, MOST_FRAME = 2000, 50, 300, 34  # milliseconds
+MAX_OPENING, MAX_SHOWN, MAX_FOLLOWED, MAX_FRAME = 2000, 50, 300, 34  # milliseconds
 
 # Each message from the server, with its time, and a promise of the next painted frame.
 WATCH = """
@@ -60,7 +60,7 @@ def fill_three_hours(folder: Path, entries: list[Entry], recognizer: Recognizer)
             wave.append(sound)
             copies += [_moved(draft, shift) for draft in drafts]
         wave.close()
-        workspace.intake.adopt(recording.id, (), copies)
+        workspace.ingest.adopt(recording.id, (), copies)
         workspace.recordings.change(recording.id, length=shift)
 
 
@@ -74,8 +74,8 @@ def _moved(draft, shift: float):
 
 
 def time_page(address: str, folder: Path) -> list[list[str]]:
-    def row(name: str, most: int, figure: float) -> list[str]:
-        return [name, f"{most} ms", judged(f"{figure:.0f} ms", figure <= most)]
+    def row(name: str, maximum: int, figure: float) -> list[str]:
+        return [name, f"{maximum} ms", judged(f"{figure:.0f} ms", figure <= maximum)]
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -92,8 +92,8 @@ def time_page(address: str, folder: Path) -> list[list[str]]:
         page.wait_for_timeout(1500)
         frames = np.diff(page.evaluate(SCROLL))
         rows = [
-            row(f"A three-hour transcript of {count:,} utterances opens", MOST_OPENING, opened),
-            row("A frame while it scrolls, 95th percentile", MOST_FRAME, np.percentile(frames, 95)),
+            row(f"A three-hour transcript of {count:,} utterances opens", MAX_OPENING, opened),
+            row("A frame while it scrolls, 95th percentile", MAX_FRAME, np.percentile(frames, 95)),
         ]
         for name in ("", ", while a file is being recognised"):
             for _ in range(4 * bool(name)):
@@ -101,8 +101,8 @@ def time_page(address: str, folder: Path) -> list[list[str]]:
                     "POST", f"{address}/api/recordings", body=(folder / "part.wav").read_bytes()
                 )
             shown, followed = np.median(_picks(page), axis=0)
-            rows.append(row(f"A pick is shown{name}, median", MOST_SHOWN, shown))
-            rows.append(row(f"Its new search follows{name}, median", MOST_FOLLOWED, followed))
+            rows.append(row(f"A pick is shown{name}, median", MAX_SHOWN, shown))
+            rows.append(row(f"Its new search follows{name}, median", MAX_FOLLOWED, followed))
     return rows
 
 

@@ -12,28 +12,30 @@ from tables import interval, print_table
 from tqdm import tqdm
 
 from tingzhun import Guidance, Recognizer
-from tingzhun.core.evidence import Evidence, Proposed
+from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.transcript import join_text
-from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.evaluation.metrics import normalise
+from tingzhun.evaluation.scoring import hear
+from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.learning.lessons import Lesson, place_text
 
 PROPOSERS = {
     "Turbo's decoder": lambda lesson: lesson.evidence,
     "Its text alone": lambda lesson: lesson.evidence.without_probabilities(),
     "The right text": lambda lesson: replace(
-        lesson.evidence, proposal=tuple(Proposed(a.text) for a in lesson.anchors), is_plain=True
+        lesson.evidence,
+        proposal=tuple(ProposedToken(a.text) for a in lesson.anchors),
+        is_text_only=True,
     ),
 }
 
 
 def errors(recognizer: Recognizer, lesson: Lesson, evidence: Evidence) -> tuple[int, int, int]:
     """Return the proposer's errors, those after the search, and the right text's length."""
-    [finish] = recognizer.searcher.prepare(evidence, 0, [Guidance()])
+    result = recognizer.searcher.search(TimedEvidence(0, None, evidence), Guidance())
     right = normalise("".join(lesson.tokens))
     given = join_text(each.text + each.mark for each in evidence.proposal)
-    found = join_text(column.best for column in finish(()).columns)
+    found = join_text(column.best for column in result.columns)
     return *(Levenshtein.distance(right, normalise(text)) for text in (given, found)), len(right)
 
 

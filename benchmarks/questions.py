@@ -29,8 +29,8 @@ SIZES = {  # dev, test
     "medicine": (0, 60),
     "names": (60, 190),
 }
-LONGEST_QUESTION = 15
-LONGEST_TURN = 22
+MAX_QUESTION_LENGTH = 15
+MAX_TURN_SECONDS = 22
 PLACE_ENDINGS = "有什么好玩的？ 怎么走？ 有哪些特产？ 天气怎么样？".split()
 MEDICAL_PATTERNS = "医生说这可能是{}。 请问{}要注意什么？ 病历上写的是{}。 我想咨询一下{}。".split()
 PERSON_PATTERNS = (
@@ -74,7 +74,7 @@ def yunnan(random: Random) -> Iterator[Sentence]:
         name = by_kind[kinds[-1]].pop()
         names = {"地区": short(homes[name]), kinds[-1]: short(name) if kinds == ["地区"] else name}
         text = row["pattern"].format(**names)
-        if len(text) - 1 <= LONGEST_QUESTION and text[:-1] not in examples:
+        if len(text) - 1 <= MAX_QUESTION_LENGTH and text[:-1] not in examples:
             yield text, [names[kind] for kind in kinds], row["type"]
 
 
@@ -108,7 +108,7 @@ def turns(data: Path, split: str, random: Random) -> list[Sentence]:
         for row in read(data / name)
         if row["is_question"] == "1"
         and row["entities"]
-        and int(row["chars"]) <= LONGEST_TURN
+        and int(row["chars"]) <= MAX_TURN_SECONDS
         and row["id"].startswith("test") == (split == "test")
         and not re.search("[A-Za-z]", row["text"])  # the voices cannot say letters
     ]

@@ -17,13 +17,13 @@ from tables import judged, print_table
 
 from tingzhun import Recognizer
 from tingzhun.audio.decoding import decode
-from tingzhun.audio.segments import find_segments
+from tingzhun.audio.segmentation import find_segments
 from tingzhun.core.units import SAMPLE_RATE, to_samples
-from tingzhun.formats.manifest import read_manifest
-from tingzhun.formats.scripts import Sentence
-from tingzhun.scripts.aligning import align_script
+from tingzhun.formats.tables.manifests import read_manifest
+from tingzhun.formats.transcripts.script_files import ScriptSentence
+from tingzhun.text_alignment.alignment import align_script
 
-LEAST_ON_TIME = 0.98
+MIN_ON_TIME = 0.98
 TOLERANCE = 0.2  # seconds
 
 
@@ -40,7 +40,7 @@ def onset(samples: np.ndarray) -> tuple[float, bool]:
     return first * 0.01 + 0.02 - 0.05, is_clear
 
 
-def assemble(entries: list) -> tuple[np.ndarray, list[Sentence], list[tuple]]:
+def assemble(entries: list) -> tuple[np.ndarray, list[ScriptSentence], list[tuple]]:
     """The sound, the script, and each entry's fate with its start, end and clearness."""
     random, parts, script, truth, fate, length = np.random.default_rng(0), [], [], [], "kept", 0
     for number, entry in enumerate(entries):
@@ -50,7 +50,7 @@ def assemble(entries: list) -> tuple[np.ndarray, list[Sentence], list[tuple]]:
         if fate == "kept" and len(text) > 12 and random.random() < 0.08:
             text, own = text[:6] + "非常" + text[8:], "differs"
         if fate != "not in the script":
-            script.append(Sentence(text, str(number)))
+            script.append(ScriptSentence(text, str(number)))
         start, end, is_clear = length / SAMPLE_RATE, 0.0, False
         if fate != "not spoken":
             speech = np.concatenate([each.samples for each in find_segments(decode(entry.path))])
@@ -71,7 +71,7 @@ def report(result, truth: list[tuple]) -> None:
     errors = np.array([starts.get(n, np.inf) - truth[n][1] for n in spoken])
     for name, own in (("All", errors), ("Clear", errors[[truth[n][3] for n in spoken]])):
         share = (np.abs(own) <= TOLERANCE).mean()
-        figure = judged(f"{share:.1%}", share >= LEAST_ON_TIME)
+        figure = judged(f"{share:.1%}", share >= MIN_ON_TIME)
         print(f"{name} starts within {TOLERANCE} s: {figure} of {len(own)}")
     print(f"Median error: {np.median(np.abs(errors)):.2f} s\n")
 

@@ -18,11 +18,10 @@ from peer import convert
 from tables import interval, judged, print_table
 
 from tingzhun.audio.decoding import decode, stated_length
-from tingzhun.core.metrics import count
 from tingzhun.core.options import WHISPERS
 from tingzhun.core.units import SAMPLE_RATE
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.evaluation.metrics import count_errors, normalise
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 TURBO_PEER, SMALL_PEER = "faster-whisper turbo", "faster-whisper small"
 BATCHED = "faster-whisper small, batched and greedy"
@@ -71,7 +70,7 @@ def compare_speed(manifests: Sequence[Path], seconds: float, cache: Path, thread
             rows = [
                 [
                     system,
-                    f"{count(reference, normalise(run.text)).measures()['cer']:.1%}",
+                    f"{count_errors(reference, normalise(run.text)).measures()['cer']:.1%}",
                     f"{sum(run.seconds) / length:.3f}",
                     *_speed_and_memory(system, long, runs),
                 ]

@@ -13,7 +13,7 @@ import numpy as np
 
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import SAMPLE_RATE
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.training.augmentation import telephone
 from tingzhun.training.surroundings import (
     MAX_ROOM_DECAY,

@@ -16,12 +16,16 @@ from pypinyin import lazy_pinyin
 from tables import judged, print_table
 
 from tingzhun import Guidance, Recognizer
-from tingzhun.evaluation.domain_experiments import error_counts, recognise
-from tingzhun.evaluation.hearing import hear
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.evaluation.term_counts import TermCounter
-from tingzhun.evaluation.vocabularies import distractors, padded, read_texts
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.evaluation.domain_experiments import (
+    distractors,
+    error_counts,
+    padded,
+    read_texts,
+    recognise,
+)
+from tingzhun.evaluation.metrics import TermCounter, normalise
+from tingzhun.evaluation.scoring import hear
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 RECALL_TARGETS = {5000: 0.97, 100_000: 0.90}
 IRRELEVANT = 50_000

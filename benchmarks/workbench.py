@@ -24,9 +24,9 @@ from page_timing import fill_three_hours, time_page
 from tables import judged, print_table
 
 from tingzhun import Recognizer
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
-MOST_SLOWDOWN = 1.10
+MAX_SLOWDOWN = 1.10
 
 
 @contextmanager
@@ -57,8 +57,8 @@ def time_http(address: str, entries: list[Entry], recognizer: Recognizer) -> lis
             ways[way](entry.path)
             seconds[way, number] = time.perf_counter() - started
     python, http = seconds[:, 1:].sum(axis=1)
-    figure = judged(f"{http / python:.2f}×", http <= MOST_SLOWDOWN * python)
-    return [["HTTP against the Python call, 30 clips", f"{MOST_SLOWDOWN:.2f}×", figure]]
+    figure = judged(f"{http / python:.2f}×", http <= MAX_SLOWDOWN * python)
+    return [["HTTP against the Python call, 30 clips", f"{MAX_SLOWDOWN:.2f}×", figure]]
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from sounds import joined, save
 
 from tingzhun import Recognizer, Workspace
 from tingzhun.cli.main import main
-from tingzhun.core.evidence import Proposed
+from tingzhun.core.evidence import ProposedToken
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.tokens import split_marked
 
@@ -55,7 +55,7 @@ def planted(recognizer):
         turns = cycle(map(tuple, proposals))
         return recognizer.with_proposer(
             SimpleNamespace(
-                name="", is_plain=False, propose=lambda sounds: [next(turns) for _ in sounds]
+                name="", is_text_only=False, propose=lambda sounds: [next(turns) for _ in sounds]
             )
         )
 
@@ -66,7 +66,7 @@ def planted(recognizer):
 def misspelling(planted):
     def proposed(token, mark):
         shares = {token: 0.9, RIVALS[token]: 0.03} if token in RIVALS else {token: 0.99}
-        return Proposed(token, shares, mark)
+        return ProposedToken(token, shares, mark)
 
     return planted(*([proposed(*t) for t in split_marked(text)] for text in PLANTED.values()))
 

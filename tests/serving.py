@@ -11,8 +11,8 @@ import numpy as np
 import urllib3
 from websockets.sync.client import connect
 
+from tingzhun.server.app import bind, make_server
 from tingzhun.server.guard import Access
-from tingzhun.server.running import bind, make_server
 from tingzhun.server.service import Limits, Offer, Service
 
 

@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from tingzhun.audio.decoding import decode
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.tables.manifests import read_manifest
 
 RATE = 16_000
 AUDIO = Path(__file__).parent / "audio"

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tingzhun.acoustic.alignment import align
-from tingzhun.acoustic.posteriors import Posteriors
-from tingzhun.phonetics.readings import read
-from tingzhun.phonetics.units import BLANK, FINALS, INITIALS, UNIT_COUNT
+from tingzhun.acoustic.phone_model import Posteriors
+from tingzhun.language.pinyin import read
+from tingzhun.language.syllables import BLANK, FINALS, INITIALS, UNIT_COUNT
 
 
 def plant(text, seed=0):
@@ -23,7 +23,7 @@ def plant(text, seed=0):
 
 
 def sounds(text):
-    return [syllable.sound for syllable in read(text)]
+    return [syllable.base for syllable in read(text)]
 
 
 def tokens(text):

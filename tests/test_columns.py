@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.slf_reading import read_slf
-from tingzhun.formats.slf_writing import write_slf
-from tingzhun.search.columns import align_lattice
+from tingzhun.formats.lattices.slf_reading import read_slf
+from tingzhun.formats.lattices.slf_writing import write_slf
+from tingzhun.search.columns import confusion_network
 
 WORDS = st.text("丽漓江将的得湖", max_size=3)
 SCORES = st.integers(-4, 0)
@@ -58,7 +58,7 @@ def table(columns):
 
 @given(lattices())
 def test_every_path_crosses_the_columns_in_order(lexicon, lattice):
-    network = align_lattice(lattice, lexicon)
+    network = confusion_network(lattice, lexicon)
     home = {token: index for index, tokens in enumerate(network.tokens) for token in tokens}
     for tokens, _ in paths(lattice):
         visited = [home[token] for token in tokens if token in home]
@@ -71,7 +71,7 @@ def test_every_path_crosses_the_columns_in_order(lexicon, lattice):
 
 @given(lattices())
 def test_candidates_are_path_probabilities_in_falling_order(lexicon, lattice):
-    network = align_lattice(lattice, lexicon)
+    network = confusion_network(lattice, lexicon)
     weighted = list(paths(lattice))
     total = sum(weight for _, weight in weighted)
     for column, members in zip(network.columns, network.tokens, strict=True):
@@ -99,7 +99,7 @@ def test_competitors_share_a_column_however_words_divide_them(lexicon, data):
         times += [cut + data.draw(st.floats(-0.15, 0.15)) for cut in cuts]
         words = [sentence[start:stop] for start, stop in pairwise([0, *cuts, length])]
         arcs += [(*ends, word, 0) for ends, word in zip(pairwise(nodes), words, strict=True)]
-    columns = align_lattice(read(slf(times, arcs)), lexicon).columns
+    columns = confusion_network(read(slf(times, arcs)), lexicon).columns
     assert [{c.text for c in column.candidates} for column in columns] == [
         set(characters) for characters in zip(*sentences, strict=True)
     ]
@@ -121,7 +121,7 @@ def test_slf_keeps_every_path_and_score(lattice):
 @pytest.mark.parametrize(("rival", "home"), [("西", 0), ("按", 1)])
 def test_sound_decides_where_time_does_not(lexicon, rival, home):
     arcs = [(0, 1, "希", 0), (1, 2, "岸", 0), (0, 2, rival, -1)]
-    columns = align_lattice(read(slf([0, 0.2, 0.4], arcs)), lexicon).columns
+    columns = confusion_network(read(slf([0, 0.2, 0.4], arcs)), lexicon).columns
     assert table(columns)[home][rival] == 0.27
     assert table(columns)[1 - home][""] == 0.27
 
@@ -162,7 +162,10 @@ def test_the_command_reads_an_outside_lattice(tingzhun, tmp_path, encoding):
 
 def test_a_lattice_with_no_times(lexicon):
     text = slf([0, 0, 0], [(0, 2, "丽江", 0), (0, 1, "漓", 0), (1, 2, "江", 0)]).replace(" t=0", "")
-    assert table(align_lattice(read(text), lexicon).columns) == [{"丽": 0.5, "漓": 0.5}, {"江": 1}]
+    assert table(confusion_network(read(text), lexicon).columns) == [
+        {"丽": 0.5, "漓": 0.5},
+        {"江": 1},
+    ]
 
 
 @pytest.mark.parametrize(
@@ -189,5 +192,5 @@ def test_a_damaged_lattice_never_crashes(lexicon, place, removed, inserted):
         lattice = read(ON_NODES[:place] + inserted + ON_NODES[place + removed :])
     except FormatError:
         return
-    for column in align_lattice(lattice, lexicon).columns:
+    for column in confusion_network(lattice, lexicon).columns:
         assert sum(each.probability for each in column.candidates) == pytest.approx(1, abs=1e-4)

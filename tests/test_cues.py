@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun import Utterance, Word
-from tingzhun.formats.cues import CueStyle, make_cues
-from tingzhun.formats.subtitles import write_srt, write_vtt
+from tingzhun.formats.transcripts.cues import CueStyle, make_cues
+from tingzhun.formats.transcripts.rendering import write_srt, write_vtt
 
 WORDS = st.lists(
     st.sampled_from(["的", "我们", "净利润", "增长，", "13800138000", "好。"]),

@@ -7,14 +7,13 @@ import pytest
 from sounds import TEXTS, path_of
 
 from tingzhun.core.errors import FormatError
-from tingzhun.core.metrics import count
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.evaluation.metrics import count_errors, normalise
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 
 def test_the_measures_on_a_worked_example():
     columns = [["立", "丽", "漓"], ["江"], ["", "啊"], ["很", "恨"], ["", "漂"], ["两", "辆"]]
-    assert count("丽江很漂亮", "立江很两", columns).measures() == pytest.approx(
+    assert count_errors("丽江很漂亮", "立江很两", columns).measures() == pytest.approx(
         {
             "cer": 3 / 5,
             "sentence_accuracy": 0,
@@ -28,8 +27,8 @@ def test_the_measures_on_a_worked_example():
 
 
 def test_only_the_first_ten_candidates_of_the_aligned_column_count():
-    assert count("丽", "一", [[*"一二三四五六七八九十", "丽"]]).covered == 0
-    assert count("丽江", "立将", [["立", "江"], ["将", "丽"]]).covered == 0
+    assert count_errors("丽", "一", [[*"一二三四五六七八九十", "丽"]]).covered == 0
+    assert count_errors("丽江", "立将", [["立", "江"], ["将", "丽"]]).covered == 0
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from tingzhun import FormatError
 from tingzhun.domain.grammar import Grammar
 from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.manifest import read_manifest
-from tingzhun.formats.pack_tables import read_examples, read_facts
-from tingzhun.formats.scripts import read_script
-from tingzhun.formats.slf_reading import read_slf
-from tingzhun.formats.term_files import read_terms
+from tingzhun.formats.lattices.slf_reading import read_slf
+from tingzhun.formats.tables.facts import read_examples, read_facts
+from tingzhun.formats.tables.manifests import read_manifest
+from tingzhun.formats.tables.term_files import read_terms
+from tingzhun.formats.transcripts.script_files import read_script
 
 
 def block(text):

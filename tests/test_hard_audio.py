@@ -6,15 +6,14 @@ import pytest
 from sounds import RATE, TEXTS, bare, joined, path_of, save, save_video, silence, speech, tune
 
 from tingzhun import AudioError, DamagedAudioWarning
-from tingzhun.core.metrics import count
-from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.metrics import count_errors, normalise
 
 NOISE = np.random.default_rng(0).standard_normal(8 * RATE).astype(np.float32)
 TIME = np.arange(8 * RATE) / RATE
 
 
 def errors(names, text):
-    return count(normalise("".join(TEXTS[name] for name in names)), normalise(text)).errors
+    return count_errors(normalise("".join(TEXTS[name] for name in names)), normalise(text)).errors
 
 
 @pytest.mark.parametrize(

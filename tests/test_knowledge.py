@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from tingzhun import FormatError, Guidance
 from tingzhun.domain.grammar import Grammar
-from tingzhun.domain.knowledge import Sentence
+from tingzhun.domain.knowledge import NamePair
 from tingzhun.domain.pack import find_pack, read_pack
 from tingzhun.domain.word_graph import sentences, word_graph
 from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.kdml import parse_kdml
+from tingzhun.formats.tables.facts import parse_kdml
 
 SIGHTS = Path(__file__).parents[1] / "examples/sights.jsgf"
 LUGU = (
@@ -69,7 +69,7 @@ def texts(grammar):
 def test_what_a_sentence_claims(knowledge, sentence, verdict):
     before, first, between, second, after = re.split(r"[\[\]]", sentence)
     names = [FULL.get(first, first)], [FULL.get(second, second)]
-    claim = knowledge.judge(Sentence(before, names[0], between, names[1], after))
+    claim = knowledge.judge(NamePair(before, names[0], between, names[1], after))
     assert (claim and claim.is_true) is verdict
 
 
@@ -93,7 +93,7 @@ def test_any_relation_supports_a_pair(tmp_path):
         "subject\trelation\tobject\n老王面馆\t招牌\t担担面", "utf-8"
     )
     knowledge = Guidance.load(domain=tmp_path).knowledge
-    assert knowledge.judge(Sentence("", ["老王面馆"], "的", ["担担面"], "")).is_true
+    assert knowledge.judge(NamePair("", ["老王面馆"], "的", ["担担面"], "")).is_true
 
 
 def test_a_bad_definition_is_reported_with_its_line(tmp_path, lexicon):

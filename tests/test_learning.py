@@ -10,9 +10,9 @@ from docx import Document
 from sounds import TERM_AUDIO, joined, path_of, save
 
 from tingzhun import Guidance, Recognizer, Workspace
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.learning.adaptation import adapt
-from tingzhun.learning.lessons import is_verbatim, place_text, proposed_sounds
+from tingzhun.learning.lessons import is_verbatim, place_text, proposed_syllables
 
 NAMES = "cartridge mohe washing supermarket temple reasonable river lijiang route wrong right duty"
 ENTRIES = [e for e in read_manifest(TERM_AUDIO / "manifest.tsv") if e.path.stem in NAMES.split()]
@@ -171,7 +171,7 @@ def test_a_rewording_teaches_nothing_acoustic(recognizer, text, verdict):
     [heard] = recognizer.listen(path_of("cartridge"))
     [lesson] = place_text(text, [heard.evidence], searcher)
     phones = searcher.phone_model.posteriors(heard.evidence.hidden)
-    written = proposed_sounds(lesson, phones, searcher.lexicon)
+    written = proposed_syllables(lesson, phones, searcher.lexicon)
     assert is_verbatim(lesson, phones, written) is verdict
 
 

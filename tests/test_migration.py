@@ -13,7 +13,9 @@ def test_a_workspace_of_format_1_opens_whole(workspace, tmp_path, recognizer):
     (old := tmp_path / "old").mkdir()
     (old / "audio").symlink_to(workspace.folder / "audio")
     with closing(sqlite3.connect(old / "workspace.sqlite")) as database, database:
-        database.executescript(files("tingzhun.workspace").joinpath("schema-1.sql").read_text())
+        database.executescript(
+            files("tingzhun.workspace.storage").joinpath("schema-1.sql").read_text()
+        )
         database.executescript(
             f"PRAGMA user_version = 1; PRAGMA application_id = {int.from_bytes(b'TZhn')}"
         )

@@ -172,7 +172,7 @@ def test_speakers_are_named_and_switched_by_a_key(server, tabs):
 
 def test_a_gap_shows_and_can_be_recognised(server, workspace, tabs):
     lost = workspace.utterance(2)
-    workspace._database.rows("DELETE FROM utterances WHERE id = 2")
+    workspace.storage.utterances.delete(2)
     page = tabs(server)
     page.locator(".gap").get_by_role("button", name="Recognise").click()
     expect(text(page, 1)).to_have_text(lost.text)

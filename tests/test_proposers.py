@@ -11,7 +11,7 @@ from sounds import AUDIO, TEXTS, bare, joined, path_of, save
 from tiny_models import write_sherpa_model
 
 from tingzhun import Guidance, ModelError, ProposerError, Recognizer
-from tingzhun.acoustic.external.choosing import open_proposer
+from tingzhun.acoustic.external.proposers import open_proposer
 
 # Whisper-small writes 张文博, so this name can only have come from the proposer.
 RIGHT = "下面请章雯博介绍项目进度。"
@@ -116,7 +116,7 @@ def test_an_endpoint_that_fails_midway_loses_no_work(workspace, endpoint, tmp_pa
     address, answers, requests = endpoint
     answers += [(200, {"text": TEXTS["weather"]}), (400, {"error": {"message": "out of memory"}})]
     proposer = open_proposer(address)
-    workspace.intake.proposers[proposer.name] = proposer
+    workspace.models.proposers[proposer.name] = proposer
     with serving(workspace) as server:
         number = server.upload(
             save(tmp_path / "a.wav", joined("weather", 1.0, "manager")), proposer=proposer.name
@@ -138,7 +138,7 @@ def test_tune_writes_weights_that_load(tingzhun, tmp_path):
     assert "held back" in result.err
     stages = json.loads(output.read_bytes())["fast"]
     tuned = Recognizer(mode="fast", weights=output)
-    assert tuned.searcher.weights["fast"][2].sound == stages[2]["sound"]
+    assert tuned.searcher.weights["fast"][2].syllable == stages[2]["syllable"]
     assert bare(tuned.transcribe(path_of("profit")).text) == bare(TEXTS["profit"])
     output.write_text('{"fast": [{"fit": 1, "sound_near": 1}, {"fit": 1}, {"fit": 1}]}')
     earlier = tingzhun("transcribe", path_of("profit"), "--weights", output)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sounds import RATE, joined, save
 
 from tingzhun import Workspace
-from tingzhun.formats.scripts import read_script
-from tingzhun.scripts.pairing import pair_up
+from tingzhun.formats.transcripts.script_files import read_script
+from tingzhun.text_alignment.pairing import pair_up
 
 PARTS = 2.0, "meeting", 0.2, "weather", 1.0, "profit", 1.5, "travel", 1.0, "yes", 1.0, "manager"
 SCRIPT = """会议记录

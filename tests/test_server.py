@@ -11,7 +11,7 @@ from serving import serving, until
 from sounds import TEXTS, bare, joined, path_of, save, save_video, speech
 
 from tingzhun.audio.decoding import decode
-from tingzhun.workspace.rebasing import moved_span
+from tingzhun.workspace.editing.rebasing import moved_span
 
 
 def export(server, form, number=1, **query):
@@ -45,7 +45,7 @@ def test_a_file_that_is_no_recording_is_refused_and_not_kept(server, home):
 def test_recognition_goes_on_after_a_restart(workspace, tmp_path):
     path = save(tmp_path / "long.wav", joined("weather", 1.0, "travel", 1.0, "profit"))
     recording = workspace.recordings.insert("long.wav", [path.read_bytes()], {"channels": "mix"})
-    steps = workspace.intake.steps(recording)
+    steps = workspace.ingest.steps(recording)
     next(steps)
     steps.close()
     workspace.edit.type(workspace.utterances(recording.id)[0], "改过了。")
@@ -119,7 +119,7 @@ def test_replacing_everywhere_is_one_step_to_undo(server):
 
 def test_a_gap_can_be_recognised_or_typed_into(server, workspace):
     lost = workspace.utterance(2)
-    workspace._database.rows("DELETE FROM utterances WHERE id = 2")
+    workspace.storage.utterances.delete(2)
     span = {"at": lost.start, "to": lost.end}
     assert server.edit("fill", **span).json()["utterances"][0]["text"] == lost.text
     assert "already" in server.edit("fill", **span).json()["error"]["message"]

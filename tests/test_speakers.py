@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from serving import serving
 from sounds import bare, joined, save
 
-from tingzhun.turns.clustering import Speech, find_voices
+from tingzhun.diarization.clustering import Speech, find_voices
 
 WOMAN = "meeting", "price", "together", "hair"
 
@@ -80,10 +80,10 @@ def test_an_edit_outranks_a_split_that_its_author_has_not_seen(workspace, talk):
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=12), st.integers(0, 99))
 def test_planted_voices_are_found(turns, seed):
     random = np.random.default_rng(seed)
-    prints = (20 * np.eye(16)[[voice] * 20] + random.normal(0, 2, (20, 16)) for voice in turns)
+    embeddings = (20 * np.eye(16)[[voice] * 20] + random.normal(0, 2, (20, 16)) for voice in turns)
     speech = [
         Speech(each.astype(np.float32), np.full(20, 0.4), np.r_[0, np.full(19, 3.0)])
-        for each in prints
+        for each in embeddings
     ]
     for count in (None, len(set(turns))):
         pairs = {

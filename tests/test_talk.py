@@ -5,9 +5,9 @@ import pytest
 from sounds import RATE, TEXTS, bare, joined, path_of, speech
 
 from tingzhun import Guidance, Workspace
-from tingzhun.core.evidence import Proposed
-from tingzhun.core.metrics import count
-from tingzhun.formats.cues import CueStyle, make_cues
+from tingzhun.core.evidence import ProposedToken
+from tingzhun.evaluation.metrics import count_errors
+from tingzhun.formats.transcripts.cues import CueStyle, make_cues
 from tingzhun.training.augmentation import change_tempo
 
 ENGLISH = "Thank you for coming, and see you at 3 tomorrow."
@@ -19,14 +19,14 @@ def test_a_short_greeting(each_size):
 
 def test_the_search_keeps_the_short_words_of_quick_talk(planted):
     text = "我要吃那个待会儿你帮我看一下吧"
-    sure = planted([Proposed(each, {each: 0.95}) for each in text])
+    sure = planted([ProposedToken(each, {each: 0.95}) for each in text])
     assert bare(sure.transcribe(path_of("quick")).text) == text
 
 
 def test_eleven_syllables_a_second(turbo):
     right, samples = bare(TEXTS["travel"]), speech("travel")
     text = turbo.transcribe(change_tempo(samples, 11 * len(samples) / RATE / len(right))).text
-    assert count(right, bare(text)).errors <= 1
+    assert count_errors(right, bare(text)).errors <= 1
 
 
 def test_spelled_letters(turbo):
@@ -56,8 +56,8 @@ def test_a_loop_is_never_output(recognizer, loop):
 
 def test_a_rare_character_needs_support(recognizer, planted):
     def text(probability, guidance=None):
-        tokens = [Proposed(each, {each: 0.99}) for each in "下面请章雯博介绍项目进度"]
-        tokens[4] = Proposed("㛣", {"㛣": probability, "文": (1 - probability) / 2})
+        tokens = [ProposedToken(each, {each: 0.99}) for each in "下面请章雯博介绍项目进度"]
+        tokens[4] = ProposedToken("㛣", {"㛣": probability, "文": (1 - probability) / 2})
         return planted(tokens).transcribe(path_of("manager"), guidance=guidance).text
 
     assert "㛣" not in text(0.2)

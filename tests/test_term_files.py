@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from tingzhun import BadLineWarning, FormatError, Guidance, Term
-from tingzhun.formats.term_files import read_terms
-from tingzhun.phonetics.spelling import parse_reading, spell
+from tingzhun.formats.tables.term_files import read_terms
+from tingzhun.language.pinyin import parse_reading, spell
 
 NAMES = ["泸沽湖", "大理古城", "798艺术区"]
 

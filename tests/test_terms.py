@@ -12,7 +12,7 @@ from sounds import AUDIO, bare, path_of, tune
 
 from tingzhun import Guidance, Term
 from tingzhun.audio.decoding import decode
-from tingzhun.formats.cues import CueStyle, make_cues
+from tingzhun.formats.transcripts.cues import CueStyle, make_cues
 
 SIGHTS = Path(__file__).parents[1] / "examples/sights.jsgf"
 

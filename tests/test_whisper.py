@@ -11,7 +11,8 @@ from sounds import TEXTS, bare, path_of, speech
 
 from tingzhun import ModelError, Recognizer, Workspace
 from tingzhun.acoustic.heads import SHIPPED, shipped_head
-from tingzhun.acoustic.whisper.encoder import SAMPLES_PER_STATE, Encoder, open_whisper
+from tingzhun.acoustic.whisper.encoder import Encoder, open_whisper
+from tingzhun.acoustic.whisper.encoder_graphs import SAMPLES_PER_STATE
 from tingzhun.core.options import WHISPERS
 
 
@@ -87,7 +88,7 @@ def test_a_sharded_folder_finds_the_shipped_heads(tmp_path, monkeypatch):
 def test_a_larger_whisper_proposes_with_its_probabilities(recognizer):
     [heard] = recognizer.with_proposer("turbo").listen(path_of("manager"))
     assert bare("".join(each.text for each in heard.evidence.proposal)).endswith("介绍项目进度")
-    assert not heard.evidence.is_plain
+    assert not heard.evidence.is_text_only
     assert len(heard.evidence.proposal[3].probabilities) > 1
 
 

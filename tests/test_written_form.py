@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun import Candidate, Column
-from tingzhun.language.spoken_form import number_readings
+from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import split_marked
 from tingzhun.language.written_form import write_words
 

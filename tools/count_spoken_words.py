@@ -12,9 +12,9 @@ from pathlib import Path
 
 import jieba
 
-from tingzhun.language.lexicon import LONGEST_WORD
+from tingzhun.language.lexicon import MAX_WORD_LENGTH
 from tingzhun.language.lexicon_building import SPOKEN_WORDS_FILE
-from tingzhun.language.script import HAN, to_script
+from tingzhun.language.tokens import HAN, to_script
 
 MIN_COUNT = 2
 WORDS_A_FILE = 300_000
@@ -30,7 +30,7 @@ def main() -> None:
     for own in (count_words(Path(name)) for name in sys.argv[1:]):
         scale = WORDS_A_FILE / own.total()
         counts.update({word: count * scale for word, count in own.items()})
-    kept = ((w, round(n)) for w, n in counts.most_common() if len(w) <= LONGEST_WORD)
+    kept = ((w, round(n)) for w, n in counts.most_common() if len(w) <= MAX_WORD_LENGTH)
     SPOKEN_WORDS_FILE.write_text("".join(f"{w} {n}\n" for w, n in kept if n >= MIN_COUNT), "utf-8")
 
 

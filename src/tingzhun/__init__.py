@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
     from tingzhun.domain.guidance import Guidance
     from tingzhun.recognizer import Recognizer
-    from tingzhun.workspace.drafts import Draft
+    from tingzhun.workspace.editing.drafts import Draft
     from tingzhun.workspace.workspace import Workspace
 
 __all__ = [
@@ -43,19 +43,20 @@ __all__ = [
     "Workspace",
     "WorkspaceError",
 ]
+# The lightest first.
+_MODULES = (
+    "core.errors",
+    "core.terms",
+    "core.transcript",
+    "domain.guidance",
+    "recognizer",
+    "workspace.workspace",
+)
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that `tingzhun --help` does not wait for NumPy and Numba."""
-    if name in __all__:
-        for module in (
-            "core.errors",
-            "core.transcript",
-            "core.terms",
-            "domain.guidance",
-            "recognizer",
-            "workspace.workspace",
-        ):
-            if found := getattr(import_module(f"tingzhun.{module}"), name, None):
-                return found
-    raise AttributeError(f"module 'tingzhun' has no attribute {name!r}")
+    """Import a public name on first use, so that `tingzhun --help` does not wait for NumPy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'tingzhun' has no attribute {name!r}")
+    modules = (import_module(f"tingzhun.{each}") for each in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

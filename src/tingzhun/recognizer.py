@@ -1,7 +1,7 @@
 """The whole path from sound to text, for files and streams alike."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -10,39 +10,40 @@ from typing import BinaryIO, Self, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tingzhun.acoustic.external.choosing import ProposerChoice, open_proposer
+from tingzhun.acoustic.alignment import decode_syllables
+from tingzhun.acoustic.external.proposers import ProposerChoice, open_proposer
 from tingzhun.acoustic.model import AcousticModel
-from tingzhun.acoustic.templates import heard_syllables
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.endpoints import Segment
-from tingzhun.audio.samples import read_arrays
-from tingzhun.audio.segments import batched, find_segments
-from tingzhun.core.evidence import Heard
+from tingzhun.audio.segmentation import batched, find_segments
+from tingzhun.audio.streams import read_arrays
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.options import (
     BERT,
     Channels,
+    ChineseScript,
     Mode,
-    Script,
-    Speakers,
+    SpeakerCount,
     check_choice,
-    speaker_count,
+    check_speaker_count,
 )
 from tingzhun.core.transcript import Transcript, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
+from tingzhun.diarization.turns import by_speaker, speech_of
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.language.script import is_han
+from tingzhun.language.pinyin import read
+from tingzhun.language.syllables import Syllable
+from tingzhun.language.tokens import is_han
 from tingzhun.language.written_form import in_script, write_words
-from tingzhun.phonetics.units import Syllable
 from tingzhun.runtime.checkpoint import Checkpoint
-from tingzhun.search.found import Found
-from tingzhun.search.searcher import Searcher
-from tingzhun.turns.assigning import by_speaker, speech_of
+from tingzhun.search.pipeline import Searcher
+from tingzhun.search.result import SearchResult
 
 Source = str | os.PathLike[str] | BinaryIO | ArrayLike
 # A function is asked before each utterance, and so can switch speaker or topic between any two.
-Guiding = Guidance | Callable[[Heard], Guidance | None] | None
+GuidanceSource = Guidance | Callable[[TimedEvidence], Guidance | None] | None
 
 _LOOK_AHEAD: Seconds = 120  # of a recording's speech, from which the decoder's batches are made
 
@@ -54,7 +55,7 @@ class Recognizer:
         self,
         *,
         mode: Mode = "accurate",
-        script: Script = "simplified",
+        script: ChineseScript = "simplified",
         whisper: str | Path | None = None,
         bert: str | Path = BERT,
         phone_model: str | Path | None = None,
@@ -64,7 +65,7 @@ class Recognizer:
         keep_lattices: bool = False,
     ) -> None:
         check_choice("mode", mode, Mode)
-        check_choice("script", script, Script)
+        check_choice("script", script, ChineseScript)
         self.script = script
         self._keep_lattices = keep_lattices
         self._lexicon = Lexicon()
@@ -94,8 +95,8 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guiding = None,
-        speakers: Speakers = None,
+        guidance: GuidanceSource = None,
+        speakers: SpeakerCount = None,
     ) -> Transcript:
         """Recognise a file, or an array of [sample] or [sample, channel] at `sample_rate`."""
         found = self.utterances(
@@ -109,21 +110,24 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guiding = None,
-        speakers: Speakers = None,
+        guidance: GuidanceSource = None,
+        speakers: SpeakerCount = None,
     ) -> Iterator[Utterance]:
         """As `transcribe`, but yielding utterances as they are done, and keeping none.
 
         With `speakers`, none is done until all have been heard.
         """
         if speakers is not None:
-            speaker_count(speakers, channels)
+            check_speaker_count(speakers, channels)
             self.acoustic_model.check_tells_speakers()
         heard = self.listen(source, sample_rate=sample_rate, channels=channels)
         return self.search_all(heard, guidance, speakers)
 
     def search_all(
-        self, heard: Iterable[Heard], guidance: Guiding = None, speakers: Speakers = None
+        self,
+        heard: Iterable[TimedEvidence],
+        guidance: GuidanceSource = None,
+        speakers: SpeakerCount = None,
     ) -> Iterator[Utterance]:
         found = ((utterance, each) for each in heard if (utterance := self.search(each, guidance)))
         if speakers is None:
@@ -131,7 +135,7 @@ class Recognizer:
         else:
             self.acoustic_model.check_tells_speakers()
             spoken = [(utterance, speech_of(utterance.words, [each])) for utterance, each in found]
-            yield from by_speaker(spoken, speaker_count(speakers, "mix"))
+            yield from by_speaker(spoken, check_speaker_count(speakers, "mix"))
 
     def stream(
         self,
@@ -139,7 +143,7 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        guidance: Guiding = None,
+        guidance: GuidanceSource = None,
     ) -> Iterator[Utterance]:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
         check_choice("channels", channels, Channels)
@@ -148,7 +152,7 @@ class Recognizer:
 
     def listen(
         self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
-    ) -> Iterator[Heard]:
+    ) -> Iterator[TimedEvidence]:
         """The costly half of recognition. What it yields can be searched any number of times."""
         check_choice("channels", channels, Channels)
         chunks: Iterable[Samples]
@@ -166,26 +170,18 @@ class Recognizer:
         look_ahead: Seconds = _LOOK_AHEAD,
         *,
         is_speech: bool = False,
-    ) -> Iterator[Heard]:
+    ) -> Iterator[TimedEvidence]:
         """As `listen`, for sound whose endpoints have been found."""
         for batch in batched(segments, look_ahead):
             yield from self.acoustic_model.listen(batch, is_speech=is_speech)
 
-    def search(self, heard: Heard, guidance: Guiding = None) -> Utterance | None:
+    def search(self, heard: TimedEvidence, guidance: GuidanceSource = None) -> Utterance | None:
         """The cheap half. None if the sound turns out to hold no words."""
-        return self.search_each(heard, [guidance(heard) if callable(guidance) else guidance])[0]
+        chosen = guidance(heard) if callable(guidance) else guidance
+        return self.write(self.searcher.search(heard, chosen or Guidance()), heard.speaker)
 
-    def search_each(
-        self, heard: Heard, guidances: Sequence[Guidance | None]
-    ) -> list[Utterance | None]:
-        """To compare several kinds of guidance, at less than the cost of a search for each."""
-        given = [guidance or Guidance() for guidance in guidances]
-        steps = self.searcher.prepare(heard.evidence, heard.start, given)
-        return [self.write(finish(()), heard.speaker) for finish in steps]
-
-    def sound_out(self, source: Source) -> list[list[Syllable]]:
+    def transcribe_syllables(self, source: Source) -> list[list[Syllable]]:
         """The syllables of a name that is said alone: as heard, and as the likeliest words read."""
-        from tingzhun.phonetics.readings import read
 
         heard = list(self.listen(source))
         if not heard:
@@ -193,10 +189,13 @@ class Recognizer:
         hidden = np.concatenate([each.evidence.hidden for each in heard])
         phones = self.searcher.phone_model.posteriors(hidden)
         spoken = "".join(each.spoken for each in map(self.search, heard) if each)
-        ways = [heard_syllables(phones, self._lexicon.real_sounds), [*filter(None, read(spoken))]]
+        ways = [
+            decode_syllables(phones, self._lexicon.real_syllables),
+            [*filter(None, read(spoken))],
+        ]
         return [way for way in ways[: 1 + (ways[0] != ways[1] and is_han(spoken))] if way]
 
-    def write(self, found: Found, speaker: str | None) -> Utterance | None:
+    def write(self, found: SearchResult, speaker: str | None) -> Utterance | None:
         words = write_words(found.columns, found.marks, self._lexicon, found.understanding.terms)
         if not words:
             return None

@@ -7,9 +7,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from tingzhun.acoustic.posteriors import Posteriors
+from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.core.units import Floats, Ints
-from tingzhun.phonetics.units import FINALS, INITIALS
+from tingzhun.language.syllables import FINALS, INITIALS, Syllable
 
 # The ways to say one token: each a list of sounds, or None for a word that has no Mandarin sounds.
 Pronunciations = Sequence[Sequence[int] | None]
@@ -24,6 +24,8 @@ _WILDCARD_SHARE = 0.7
 _EXTRA_SYLLABLE = -3.0
 _ONE_FRAME = -8.0  # in a burst of speed, for a syllable of the text that leaves only its final
 _SKIPPED_TOKEN = -14.0  # a little worse than both its units going unheard
+
+_SYLLABLE_BONUS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,15 +71,15 @@ class _StateGraph:
 
     def add_token(self, token: int, pronunciations: Pronunciations) -> None:
         ends = []
-        for choice, sounds in enumerate(pronunciations):
+        for choice, syllables in enumerate(pronunciations):
             before = [self.last]
-            if sounds is None:
+            if syllables is None:
                 for count in range(3):  # a word takes at least three frames
                     before = [self._state(_WILDCARD, before)]
                     if count == 0:
                         self._opens[before[0]] = token, choice, 0
-            for place, sound in enumerate(sounds or ()):
-                initial, final = divmod(sound, len(FINALS))
+            for place, syllable in enumerate(syllables or ()):
+                initial, final = divmod(syllable, len(FINALS))
                 units = _FIRST_INITIAL + initial, _FIRST_FINAL + final
                 last = self._syllable(before, units, (token, choice, place))
                 cost = 0 if FINALS[final] == "er" else _ONE_FRAME  # 儿 is mostly a mere suffix
@@ -183,3 +185,17 @@ def _viterbi(
             states[time], entered[time] = state, source != state
         state = source
     return states, entered
+
+
+def decode_syllables(phones: Posteriors, real_syllables: Ints) -> list[Syllable]:
+    """By the phone model alone, which knows no words to be misled by."""
+    initials, finals = np.divmod(real_syllables, len(FINALS))
+    syllables = []
+    for placed in align(phones, [], _SYLLABLE_BONUS):
+        opening, rest = slice(placed.start, placed.nucleus), slice(placed.nucleus, placed.end)
+        likelihoods = (
+            phones.initials[opening].max(axis=0)[initials] * phones.finals[rest].max(axis=0)[finals]
+        )
+        best, tone = likelihoods.argmax(), phones.tones[rest].sum(axis=0).argmax() + 1
+        syllables.append(Syllable(int(initials[best]), int(finals[best]), int(tone)))
+    return syllables

@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from tingzhun.core.options import WHISPERS
 from tingzhun.core.units import Floats
 from tingzhun.runtime.checkpoint import Checkpoint
+from tingzhun.runtime.graph import Graph
 from tingzhun.runtime.session import Session
 
 SHIPPED = Path(__file__).with_name("shipped")
@@ -20,7 +21,7 @@ _WHISPER = "whisper"
 _MIN_CORRELATION = 0.8  # between signatures; rounding costs 0.02, and another model has about 0
 
 
-class Encoder(Protocol):
+class EncoderIdentity(Protocol):
     """What a head needs to know of the encoder that it reads."""
 
     name: str
@@ -33,7 +34,7 @@ class Head:
 
     def __init__(self, folder: Path, threads: int = 0) -> None:
         self.checkpoint = Checkpoint(folder)
-        graph = self.checkpoint.converted("head-1", "tingzhun.acoustic.head_graph:convert_head")
+        graph = self.checkpoint.converted("head-1", convert_head)
         self._session = Session(graph / "head.onnx", threads)
 
     def hidden(self, features: Floats) -> Floats:
@@ -41,7 +42,7 @@ class Head:
         return np.asarray(self._session.run(frames=features[None])[0][0])
 
 
-def dump_head(tensors: Mapping[str, NDArray[np.float16]], encoder: Encoder) -> bytes:
+def dump_head(tensors: Mapping[str, NDArray[np.float16]], encoder: EncoderIdentity) -> bytes:
     """Return a safetensors file that also says which encoder the head was trained on."""
     signature = encoder.signature.astype(np.float16)
     folder = Path(encoder.name)
@@ -56,7 +57,7 @@ def trained_on(folder: Path) -> str:
         return checkpoint.metadata.get(_WHISPER, WHISPERS["small"])
 
 
-def fits(folder: Path, encoder: Encoder) -> bool:
+def fits(folder: Path, encoder: EncoderIdentity) -> bool:
     """Judge by what the encoder computes, so that a copy under another name or path fits too."""
     checkpoint = Checkpoint(folder)
     with checkpoint.expecting_kind():
@@ -69,9 +70,27 @@ def fits(folder: Path, encoder: Encoder) -> bool:
     return bool(correlation[0, 1] >= _MIN_CORRELATION)
 
 
-def shipped_head(kind: str, encoder: Encoder) -> Path | None:
+def shipped_head(kind: str, encoder: EncoderIdentity) -> Path | None:
     """Return the folder of the shipped `phone_model` or `speaker_model` that fits, if any does."""
     folders = (SHIPPED / size / kind for size in WHISPERS)
     return next(
         (f for f in folders if (f / "model.safetensors").exists() and fits(f, encoder)), None
     )
+
+
+def convert_head(checkpoint: Checkpoint, folder: Path) -> None:
+    """In: `frames` [1, frame, feature]. Out: hidden frames [1, frame, 256]."""
+    graph = Graph(folder / "head.onnx")
+    blocks = sum(name.startswith("blocks.") for name in checkpoint.tensor_files) // 2
+
+    def convolve(frames: str, name: str) -> str:
+        weight, bias = checkpoint.layer(name)
+        channels = graph.op("Transpose", frames, perm=[0, 2, 1])
+        convolved = graph.op("Conv", channels, weight, bias, pads=[weight.shape[2] // 2] * 2)
+        return graph.op("Transpose", convolved, perm=[0, 2, 1])
+
+    hidden = convolve(graph.input("frames", np.float32, 3), "project")
+    for index in range(blocks):
+        normed = graph.layer_norm(hidden, *checkpoint.layer(f"norms.{index}"))
+        hidden = graph.op("Add", hidden, graph.gelu(convolve(normed, f"blocks.{index}")))
+    graph.save(graph.layer_norm(hidden, *checkpoint.layer(f"norms.{blocks}")))

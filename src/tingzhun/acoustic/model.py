@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from tingzhun.acoustic.external.choosing import ProposerChoice, open_proposer
+from tingzhun.acoustic.external.proposers import ProposerChoice, open_proposer
 from tingzhun.acoustic.heads import fits, shipped_head, trained_on
-from tingzhun.acoustic.loops import without_loops
 from tingzhun.acoustic.phone_model import PhoneModel
-from tingzhun.acoustic.proposer import Proposer, Sound
-from tingzhun.acoustic.speaker_model import SpeakerModel, Voices
+from tingzhun.acoustic.proposer import EncodedAudio, Proposer, without_loops
+from tingzhun.acoustic.speaker_model import SpeakerModel, SpeakerTrack
 from tingzhun.acoustic.whisper.encoder import Encoder, Features, open_whisper
 from tingzhun.acoustic.whisper.proposer import WhisperProposer
 from tingzhun.audio.endpoints import Segment
 from tingzhun.core.errors import ModelError
-from tingzhun.core.evidence import Evidence, Heard
+from tingzhun.core.evidence import Evidence, TimedEvidence
 from tingzhun.core.options import Mode
 from tingzhun.core.units import SAMPLES_PER_FRAME
 from tingzhun.language.lexicon import Lexicon
@@ -47,12 +46,17 @@ class AcousticModel:
         chosen = None if proposer is None else open_proposer(proposer, threads)
         encoder = Encoder(checkpoint, threads)
         phones = PhoneModel(_phone_model_for(encoder, phone_model), threads)
-        voices = shipped_head("speaker_model", encoder)
+        track = shipped_head("speaker_model", encoder)
         if chosen is None and mode == "accurate":
             chosen = WhisperProposer(checkpoint, lexicon, threads)
         return AcousticModel(
-            encoder, phones, SpeakerModel(voices, threads) if voices else None, chosen, lexicon
+            encoder, phones, SpeakerModel(track, threads) if track else None, chosen, lexicon
         )
+
+    @property
+    def proposer_name(self) -> str:
+        """The name of the proposer, or "" for none and for the encoder's own decoder."""
+        return self.proposer.name if self.proposer else ""
 
     @property
     def speaker_fingerprint(self) -> str:
@@ -73,42 +77,42 @@ class AcousticModel:
 
     def listen(
         self, segments: Sequence[Segment], *, proposes: bool = True, is_speech: bool = False
-    ) -> list[Heard]:
+    ) -> list[TimedEvidence]:
         """Return evidence for the segments that hold speech, as Whisper invents text for others.
 
         With `is_speech`, a person has said that they all do.
         """
-        spoken, sounds = [], []
-        for segment, features, voices in (part for each in segments for part in self._encode(each)):
+        spoken, audios = [], []
+        for segment, features, track in (part for each in segments for part in self._encode(each)):
             hidden = self.phone_model.hidden(features.late)
             phones = self.phone_model.posteriors(hidden)
             if is_speech or phones.is_speech:
-                spoken.append((segment, hidden, voices))
-                sounds.append(Sound(segment.samples, features.encoding, phones))
+                spoken.append((segment, hidden, track))
+                audios.append(EncodedAudio(segment.samples, features.encoding, phones))
         proposer = self.proposer if proposes else None
-        proposals = proposer.propose(sounds) if proposer else [None] * len(sounds)
-        is_plain = proposer is not None and proposer.is_plain
+        proposals = proposer.propose(audios) if proposer else [None] * len(audios)
+        is_text_only = proposer is not None and proposer.is_text_only
         heard = []
-        for (segment, hidden, voices), sound, text in zip(spoken, sounds, proposals, strict=True):
-            proposal = text and without_loops(text, sound.phones, self.lexicon)
+        for (segment, hidden, track), audio, text in zip(spoken, audios, proposals, strict=True):
+            proposal = text and without_loops(text, audio.phones, self.lexicon)
             if text and proposal is None and not is_speech:
                 continue  # a gap, which the workbench shows
             evidence = Evidence(
-                hidden, proposal, self.fingerprint, voices.prints, is_plain, voices.overlaps
+                hidden, proposal, self.fingerprint, track.embeddings, is_text_only, track.overlaps
             )
-            heard.append(Heard(segment.start, segment.speaker, evidence))
+            heard.append(TimedEvidence(segment.start, segment.speaker, evidence))
         return heard
 
-    def _encode(self, segment: Segment) -> Iterator[tuple[Segment, Features, Voices]]:
+    def _encode(self, segment: Segment) -> Iterator[tuple[Segment, Features, SpeakerTrack]]:
         """Encode it in parts where one voice cuts in on another, or the decoder would fuse them."""
         features, model = self.encoder.encode(segment.samples), self.speaker_model
-        voices = model.voices(features.early) if model else Voices.unknown(features.early)
-        if not (cuts := voices.interruptions()):
-            yield segment, features, voices
+        track = model.track(features.early) if model else SpeakerTrack.unknown(features.early)
+        if not (cuts := track.interruptions()):
+            yield segment, features, track
             return
         for start, stop in pairwise([0, *cuts, len(features.early)]):
             part = segment.between(start * SAMPLES_PER_FRAME, stop * SAMPLES_PER_FRAME)
-            yield part, self.encoder.encode(part.samples), voices.between(start, stop)
+            yield part, self.encoder.encode(part.samples), track.between(start, stop)
 
 
 def _phone_model_for(encoder: Encoder, named: Path | None) -> Path:

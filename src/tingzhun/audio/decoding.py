@@ -1,5 +1,6 @@
 """Any audio or video file as a stream of 16 kHz samples that follows the container's clock."""
 
+import mimetypes
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterator
@@ -10,15 +11,14 @@ from typing import BinaryIO
 import av
 import numpy as np
 
-from tingzhun.audio.resampling import Resampler
 from tingzhun.core.errors import AudioError, DamagedAudioWarning
-from tingzhun.core.options import LONGEST_RECORDING
+from tingzhun.core.options import MAX_RECORDING_SECONDS
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 _CLOCK_TOLERANCE: Seconds = 0.05
 _NOTICEABLE_GAP: Seconds = 0.2
 # A longer jump is a broken timestamp or a clock that was set again, not a gap in the sound.
-_LONGEST_GAP: Seconds = 3 * 3600
+_MAX_GAP_SECONDS: Seconds = 3 * 3600
 
 
 Media = Path | BinaryIO
@@ -40,7 +40,7 @@ def decode(
         resampler = Resampler()
         for frame in _readable_frames(container, stream, faults):
             gap = 0 if frame.time is None else frame.time - origin - clock
-            if not -1 < gap < _LONGEST_GAP:
+            if not -1 < gap < _MAX_GAP_SECONDS:
                 origin += gap
             elif gap > _CLOCK_TOLERANCE:
                 if clock and gap > _NOTICEABLE_GAP and not faults:
@@ -118,8 +118,8 @@ def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStr
 
 
 def _check_length(length: Seconds, source: Media) -> None:
-    if length > LONGEST_RECORDING:
-        hours = LONGEST_RECORDING // 3600
+    if length > MAX_RECORDING_SECONDS:
+        hours = MAX_RECORDING_SECONDS // 3600
         raise AudioError(
             f"{_name(source)}: longer than the limit of {hours} hours; cut it in parts"
         )
@@ -165,3 +165,56 @@ def _silence(length: Seconds, channels: int) -> Iterator[Samples]:
     total = to_samples(length)
     for done in range(0, total, SAMPLE_RATE):
         yield np.zeros((min(SAMPLE_RATE, total - done), channels), np.float32)
+
+
+class Resampler:
+    """Keeps the first frame's channels, even if the format changes mid-file, as broadcasts do."""
+
+    def __init__(self) -> None:
+        self._layout: av.AudioLayout | None = None
+        self._source: tuple[str, str, int] | None = None
+        self._resampler: av.AudioResampler | None = None
+
+    def channels(self, frame: av.AudioFrame) -> int:
+        self._layout = self._layout or frame.layout
+        return int(self._layout.nb_channels)
+
+    def resample(self, frame: av.AudioFrame) -> Iterator[Samples]:
+        source = (frame.format.name, frame.layout.name, frame.sample_rate)
+        if source != self._source:
+            yield from self.flush()
+        if self._resampler is None:
+            self._layout = self._layout or frame.layout
+            self._source = source
+            self._resampler = av.AudioResampler("flt", self._layout, SAMPLE_RATE)
+        frame.pts = None
+        yield from map(_to_samples, self._resampler.resample(frame))
+
+    def flush(self) -> Iterator[Samples]:
+        if self._resampler is not None:
+            yield from map(_to_samples, self._resampler.resample(None))
+            self._resampler = None
+
+
+def _to_samples(frame: av.AudioFrame) -> Samples:
+    return np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1)
+
+
+def list_recordings(path: Path) -> list[Path]:
+    """Everything under a folder that holds sound, or is named as if it did. A file is itself."""
+    if not path.is_dir():
+        return [path]
+    return [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and _is_recording(file)
+    ]
+
+
+def _is_recording(file: Path) -> bool:
+    kind = mimetypes.guess_type(f"file{file.suffix}")[0] or ""
+    if kind.endswith("mpegurl"):  # a playlist would repeat the files beside it
+        return False
+    return kind.startswith(("audio/", "video/")) or has_audio(file)

@@ -10,7 +10,7 @@ import webrtcvad
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 STEP_SAMPLES = to_samples(0.02)
-LONGEST_SEGMENT: Seconds = 20
+MAX_SEGMENT_SECONDS: Seconds = 20
 
 
 def _steps(seconds: Seconds) -> int:
@@ -22,11 +22,11 @@ def _ratio(decibels: float) -> float:
 
 
 _MARGIN = _steps(0.26)
-_LEAST_SPEECH = _steps(0.08)
-_LONGEST = _steps(LONGEST_SEGMENT)
+_MIN_SPEECH_STEPS = _steps(0.08)
+_MAX_STEPS = _steps(MAX_SEGMENT_SECONDS)
 # The longer an utterance has run, the shorter the pause that ends it.
 _CLOSING_PAUSES = np.interp(
-    range(_LONGEST + 1), (_steps(8), _steps(16)), (_steps(0.7), _steps(0.2))
+    range(_MAX_STEPS + 1), (_steps(8), _steps(16)), (_steps(0.7), _steps(0.2))
 ).tolist()
 _EARLIEST_CUT = _steps(10)
 _SMOOTHING = np.hanning(_steps(0.18)) / np.hanning(_steps(0.18)).sum()
@@ -114,8 +114,8 @@ class Endpointer:
             self._release(max(held - _MARGIN, 0))
         elif held - self._active[-1] > _CLOSING_PAUSES[held]:
             return self.flush()
-        elif held >= _LONGEST:
-            latest = _LONGEST - _MARGIN
+        elif held >= _MAX_STEPS:
+            latest = _MAX_STEPS - _MARGIN
             return self._close(_EARLIEST_CUT + int(self._smoothed()[_EARLIEST_CUT:latest].argmin()))
         return []
 
@@ -134,7 +134,7 @@ class Endpointer:
             powers >= np.clip(floor * _ratio(6), peak * _ratio(-42), peak * _ratio(-24))
         )
         start, end = max(int(loud[0]) - _MARGIN, 0), min(int(loud[-1]) + _MARGIN, limit)
-        enough = sum(start <= index < end for index in self._active) >= _LEAST_SPEECH
+        enough = sum(start <= index < end for index in self._active) >= _MIN_SPEECH_STEPS
         self._release(start)
         segment = Segment(
             self.settled_until, np.concatenate(self._held[: end - start]), self._speaker

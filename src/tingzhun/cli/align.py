@@ -9,12 +9,11 @@ from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report
 from tingzhun.cli.recognition import cue_style, load_recognizer
 from tingzhun.core.errors import FormatError
 from tingzhun.core.units import to_milliseconds
-from tingzhun.formats.output_folder import check_new, write_whole
-from tingzhun.formats.rendering import render
-from tingzhun.formats.scripts import read_script
-from tingzhun.formats.subtitles import clock
+from tingzhun.formats.files import check_new, write_whole
+from tingzhun.formats.transcripts.rendering import clock, render
+from tingzhun.formats.transcripts.script_files import read_script
 from tingzhun.language.written_form import in_script
-from tingzhun.scripts.aligning import Alignment, align_script
+from tingzhun.text_alignment.alignment import Alignment, align_script
 from tingzhun.workspace.workspace import Workspace
 
 

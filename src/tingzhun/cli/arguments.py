@@ -8,12 +8,12 @@ from typing import get_args
 from tingzhun.core.options import (
     BERT,
     LINE_WIDTH,
-    MOST_SPEAKERS,
+    MAX_SPEAKERS,
     Channels,
+    ChineseScript,
     Mode,
     Punctuation,
-    Script,
-    Speakers,
+    SpeakerCount,
 )
 
 Command = tuple[str, str, Callable[[argparse.ArgumentParser], None]]  # name, summary, arguments
@@ -73,7 +73,7 @@ def add_workspace(parser: argparse.ArgumentParser) -> None:
 
 def add_writing(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add_choice(parser, "--script", get_args(Script), "which characters to write")
+    add_choice(parser, "--script", get_args(ChineseScript), "which characters to write")
     add(
         "--line-width",
         type=positive,
@@ -157,9 +157,9 @@ def count(text: str) -> int:
     return int(text)
 
 
-def _speakers(text: str) -> Speakers:
-    if text.lower() != "auto" and not (text.isdecimal() and 0 < int(text) <= MOST_SPEAKERS):
-        raise argparse.ArgumentTypeError(f"expected auto, or 1 to {MOST_SPEAKERS}, not {text!r}")
+def _speakers(text: str) -> SpeakerCount:
+    if text.lower() != "auto" and not (text.isdecimal() and 0 < int(text) <= MAX_SPEAKERS):
+        raise argparse.ArgumentTypeError(f"expected auto, or 1 to {MAX_SPEAKERS}, not {text!r}")
     return int(text) if text.isdecimal() else "auto"
 
 

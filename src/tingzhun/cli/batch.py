@@ -13,12 +13,12 @@ from typing import Any
 from tqdm import tqdm
 
 from tingzhun.audio.decoding import decode, stated_length
-from tingzhun.audio.segments import find_segments
+from tingzhun.audio.segmentation import find_segments
 from tingzhun.cli.console import report
 from tingzhun.cli.recognition import cue_style, load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, TingzhunError
 from tingzhun.domain.guidance import Guidance
-from tingzhun.formats.rendering import render
+from tingzhun.formats.transcripts.rendering import render
 from tingzhun.jobs.batch import REPORT, Outcome, Worker, keep, plan, write_report
 from tingzhun.recognizer import Recognizer
 
@@ -87,7 +87,7 @@ def _load(run: str, arguments: Namespace) -> tuple[Recognizer, Guidance]:
 
 
 def _on_cluster(arguments: Namespace, work: Worker, paths: list[Path]) -> Iterator[Outcome]:
-    from tingzhun.jobs.cluster import on_cluster
+    from tingzhun.jobs.batch import on_cluster
 
     if arguments.speaker or "workspace" in arguments:
         raise TingzhunError("workers cannot share a workspace; export its words, and give --terms")

@@ -6,15 +6,15 @@ from argparse import Namespace
 
 from tingzhun.cli.console import needs_ascii_json, show
 from tingzhun.core.transcript import join_text
-from tingzhun.formats.json_output import column_to_json
-from tingzhun.formats.plain_text import draw_columns
-from tingzhun.formats.slf_reading import read_slf
+from tingzhun.formats.lattices.slf_reading import read_slf
+from tingzhun.formats.transcripts.json_output import column_to_json
+from tingzhun.formats.transcripts.rendering import draw_columns
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.search.columns import align_lattice
+from tingzhun.search.columns import confusion_network
 
 
 def run(arguments: Namespace) -> int:
-    columns = align_lattice(read_slf(arguments.file), Lexicon()).columns
+    columns = confusion_network(read_slf(arguments.file), Lexicon()).columns
     text = join_text(column.best for column in columns)
     if arguments.format == "json":
         result = {"text": text, "columns": [column_to_json(column) for column in columns]}

@@ -7,7 +7,7 @@ from typing import Never, TextIO
 
 from tqdm import tqdm
 
-from tingzhun.core.evidence import Heard
+from tingzhun.core.evidence import TimedEvidence
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -26,7 +26,7 @@ def progress_bar(name: str, seconds: float | None) -> "tqdm[Never]":
     return tqdm(desc=name, total=seconds, bar_format=_BAR, leave=False, disable=None)
 
 
-def counted(heard: Iterable[Heard], bar: "tqdm[Never]") -> Iterator[Heard]:
+def counted(heard: Iterable[TimedEvidence], bar: "tqdm[Never]") -> Iterator[TimedEvidence]:
     for each in heard:
         yield each
         bar.update(min(each.end, bar.total or each.end) - bar.n)

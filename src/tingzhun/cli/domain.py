@@ -11,13 +11,13 @@ from tingzhun.domain.names import gather_names
 from tingzhun.domain.pack import find_pack, pack_files, read_pack
 from tingzhun.domain.pack_writing import add_recording, build_pack, find_term
 from tingzhun.domain.word_graph import sentences, word_graph
-from tingzhun.formats.graph_drawing import draw_graphs
+from tingzhun.formats.files import check_new, write_whole
 from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.output_folder import check_new, write_whole
+from tingzhun.formats.lattices.drawing import draw_graphs
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.phonetics.spelling import spell
+from tingzhun.language.pinyin import spell
 
-_MOST_ENROLLED_SYLLABLES = 24
+_MAX_ENROLLED_SYLLABLES = 24
 
 
 def run(arguments: Namespace) -> int:
@@ -55,10 +55,10 @@ def _enroll(arguments: Namespace, lexicon: Lexicon) -> int:
     failed = False
     for path in arguments.files:
         try:
-            ways = recognizer.sound_out(path)
-            if not ways or not 1 < len(ways[0]) <= _MOST_ENROLLED_SYLLABLES:
+            ways = recognizer.transcribe_syllables(path)
+            if not ways or not 1 < len(ways[0]) <= _MAX_ENROLLED_SYLLABLES:
                 raise AudioError(
-                    f"{path}: expected the name alone, of 2 to {_MOST_ENROLLED_SYLLABLES} syllables"
+                    f"{path}: expected the name alone, of 2 to {_MAX_ENROLLED_SYLLABLES} syllables"
                 )
         except AudioError as error:
             report(f"error: {error}")

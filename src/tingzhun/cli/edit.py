@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from tingzhun.cli.opening import open_workspace, show_draft
-from tingzhun.workspace.drafts import Draft
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editor import Editor
 
 

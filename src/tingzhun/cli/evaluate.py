@@ -9,7 +9,7 @@ from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError
 from tingzhun.evaluation.scoring import score_entry, summarise
-from tingzhun.formats.manifest import read_manifest
+from tingzhun.formats.tables.manifests import read_manifest
 
 _ROWS = {
     "utterances": ("Utterances", "d"),

@@ -8,18 +8,17 @@ from tqdm import tqdm
 from tingzhun.cli.console import report, show
 from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import TingzhunError
-from tingzhun.evaluation.domain_experiments import Vocabularies, compare_parts
-from tingzhun.evaluation.hearing import hear
+from tingzhun.evaluation.domain_experiments import Vocabularies, compare_parts, read_texts
 from tingzhun.evaluation.learning_experiments import (
     adaptation_table,
     compare_groups,
     learning_curves,
-    run_sessions,
+    run_trials,
 )
 from tingzhun.evaluation.reporting import check_plot, markdown, plot, plot_curves
-from tingzhun.evaluation.vocabularies import read_texts
-from tingzhun.formats.manifest import read_manifest
-from tingzhun.formats.output_folder import check_new
+from tingzhun.evaluation.scoring import hear
+from tingzhun.formats.files import check_new
+from tingzhun.formats.tables.manifests import read_manifest
 
 
 def run(arguments: Namespace) -> int:
@@ -33,7 +32,7 @@ def run(arguments: Namespace) -> int:
         raise TingzhunError("name the pack with --domain")
     hearings = [hear(recognizer, e) for e in tqdm(entries, "Listening", leave=False, disable=None)]
     if arguments.action == "adaptation":
-        sessions = list(run_sessions(recognizer, hearings))
+        sessions = list(run_trials(recognizer, hearings))
         if not sessions:
             raise TingzhunError("no speaker has two recordings or more")
         table = adaptation_table(sessions)

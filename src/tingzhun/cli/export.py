@@ -7,8 +7,8 @@ from tingzhun.cli.opening import open_workspace
 from tingzhun.cli.recognition import cue_style
 from tingzhun.core.errors import OutputError
 from tingzhun.core.options import EXPORT_SUFFIXES
-from tingzhun.formats.output_folder import check_new, writing_whole
-from tingzhun.formats.rendering import render
+from tingzhun.formats.files import check_new, writing_whole
+from tingzhun.formats.transcripts.rendering import render
 from tingzhun.workspace.exporting import export
 
 

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from tingzhun.cli.opening import open_workspace, report_adaptation
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.manifest import Entry, read_manifest
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 
 
 def run(arguments: Namespace) -> int:

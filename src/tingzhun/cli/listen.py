@@ -9,11 +9,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tingzhun.audio.raw import RawDecoder
+from tingzhun.audio.streams import RawDecoder
 from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError
-from tingzhun.formats.json_output import utterance_to_json
+from tingzhun.formats.transcripts.json_output import utterance_to_json
 from tingzhun.jobs.destinations import Nowhere
 from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial
 

@@ -14,7 +14,7 @@ from tingzhun.cli.arguments import (
     positive,
     share,
 )
-from tingzhun.core.options import SEGMENT_SECONDS, Encoding, Script
+from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding, ChineseScript
 
 
 def add_serve(parser: ArgumentParser) -> None:
@@ -49,7 +49,7 @@ def add_listen(parser: ArgumentParser) -> None:
         metavar="HZ",
         help="of the input (default: %(default)s)",
     )
-    add_choice(parser, "--encoding", get_args(Encoding), "of the input")
+    add_choice(parser, "--encoding", get_args(AudioEncoding), "of the input")
     add(
         "--segment",
         type=share,
@@ -58,7 +58,7 @@ def add_listen(parser: ArgumentParser) -> None:
         help="in the buffer pool (default: %(default)s)",
     )
     add_choice(parser, "--format", ("txt", "json"), "json is a line for each utterance")
-    add_choice(parser, "--script", get_args(Script), "which characters to write")
+    add_choice(parser, "--script", get_args(ChineseScript), "which characters to write")
     add_guidance(parser)
     add_workspace(parser)
     add_recognition(parser)

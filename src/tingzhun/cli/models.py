@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from tingzhun.cli.console import report, show
 from tingzhun.core.errors import ModelError
-from tingzhun.formats.output_folder import check_new, writing_whole
+from tingzhun.formats.files import check_new, writing_whole
 from tingzhun.runtime.bundles import damage, read_bundle, stored_models, write_bundle
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, used_models
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from tingzhun.cli.console import report, show
 from tingzhun.cli.recognition import load_recognizer
-from tingzhun.workspace.drafts import Draft
+from tingzhun.learning.adaptation import MIN_LESSONS
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -31,11 +32,10 @@ def show_draft(draft: Draft) -> None:
 
 
 def report_adaptation(result: "Adaptation") -> None:
-    from tingzhun.learning.adaptation import LEAST_LESSONS
 
-    if result.lessons < LEAST_LESSONS:
+    if result.lessons < MIN_LESSONS:
         report(
-            f"A voice needs {LEAST_LESSONS} utterances that match their text, not {result.lessons}"
+            f"A voice needs {MIN_LESSONS} utterances that match their text, not {result.lessons}"
         )
         return
     report(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tingzhun.domain.guidance import Guidance
-from tingzhun.formats.cues import CueStyle
+from tingzhun.formats.transcripts.cues import CueStyle
 from tingzhun.recognizer import Recognizer
 
 

@@ -3,14 +3,14 @@
 import shutil
 from argparse import Namespace
 
-from tingzhun.audio.folders import list_recordings
+from tingzhun.audio.decoding import list_recordings
 from tingzhun.cli import export
 from tingzhun.cli.console import report, show
 from tingzhun.cli.opening import open_workspace, show_draft
 from tingzhun.cli.recognition import guidance_options
 from tingzhun.core.errors import AudioError
-from tingzhun.formats.plain_text import draw_columns
-from tingzhun.workspace.recordings import Recording
+from tingzhun.formats.transcripts.rendering import draw_columns
+from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
 
 

@@ -10,13 +10,13 @@ from argparse import Namespace
 from functools import partial
 from threading import Thread
 
-from tingzhun.acoustic.external.choosing import open_proposer
+from tingzhun.acoustic.external.proposers import open_proposer
 from tingzhun.cli.console import report
 from tingzhun.cli.recognition import load_recognizer
 from tingzhun.core.errors import TingzhunError
 from tingzhun.domain.guidance import Guidance
+from tingzhun.server.app import bind, make_server
 from tingzhun.server.guard import Access, is_loopback
-from tingzhun.server.running import bind, make_server
 from tingzhun.server.service import Limits, Offer, Service
 from tingzhun.workspace.workspace import Workspace
 
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
         bind(arguments.host, arguments.port) as listener,
         Workspace(getattr(arguments, "workspace", None), recognizer) as workspace,
     ):
-        workspace.intake.proposers = {each.name: each for each in proposers}
+        workspace.models.proposers = {each.name: each for each in proposers}
         server = make_server(Service(workspace, offer, Limits()), listener, access)
         address = _address(listener, access)
         report(f"The workbench is at {address} (Ctrl+C stops it)")

@@ -9,12 +9,11 @@ from tingzhun.acoustic.phone_model import GROUPS_FILE
 from tingzhun.acoustic.whisper.encoder import Encoder, open_whisper
 from tingzhun.cli.console import report
 from tingzhun.core.errors import FormatError, OutputError, TingzhunError
-from tingzhun.formats.manifest import Entry, read_manifest
-from tingzhun.formats.output_folder import write_whole
-from tingzhun.formats.text_files import read_bytes
+from tingzhun.formats.files import read_bytes, write_whole
+from tingzhun.formats.tables.manifests import Entry, read_manifest
 from tingzhun.recognizer import Recognizer
 from tingzhun.runtime.checkpoint import WEIGHTS_FILE
-from tingzhun.training.groups import by_group, fit_groups
+from tingzhun.training.group_layers import by_group, fit_groups
 from tingzhun.training.surroundings import Surroundings
 
 
@@ -46,7 +45,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _trained(corpora: list[list[Entry]], arguments: Namespace) -> bytes:
-    from tingzhun.training.recipe import Recipe, train
+    from tingzhun.training.phone_model import Recipe, train
 
     surroundings = Surroundings.load(arguments.sounds) if arguments.sounds else Surroundings()
     copies = arguments.clean_copies, arguments.augmented_copies

@@ -8,16 +8,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from tingzhun.audio.decoding import stated_length
-from tingzhun.audio.folders import list_recordings
+from tingzhun.audio.decoding import list_recordings, stated_length
 from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report, show
 from tingzhun.cli.recognition import cue_style, load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError, OutputError
 from tingzhun.core.transcript import Utterance
-from tingzhun.formats.output_folder import OutputFolder
-from tingzhun.formats.plain_text import draw_columns
-from tingzhun.formats.rendering import render
-from tingzhun.formats.slf_writing import write_slf
+from tingzhun.formats.files import OutputFolder
+from tingzhun.formats.lattices.slf_writing import write_slf
+from tingzhun.formats.transcripts.rendering import draw_columns, render
 from tingzhun.recognizer import Recognizer
 
 

@@ -8,10 +8,10 @@ from tqdm import tqdm
 from tingzhun.cli.console import report
 from tingzhun.cli.recognition import load_guidance, load_recognizer
 from tingzhun.core.errors import AudioError
-from tingzhun.evaluation.hearing import hear
+from tingzhun.evaluation.scoring import hear
 from tingzhun.evaluation.tuning import tune
-from tingzhun.formats.manifest import read_manifest
-from tingzhun.formats.output_folder import check_new, write_whole
+from tingzhun.formats.files import check_new, write_whole
+from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.search.weight_files import SCORES_VERSION, VERSION_KEY
 
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from tingzhun.cli.console import report, show
 from tingzhun.cli.opening import open_workspace
-from tingzhun.formats.output_folder import check_new
+from tingzhun.formats.files import check_new
 
 
 def run(arguments: Namespace) -> int:

@@ -10,7 +10,7 @@ from tingzhun.core.units import FRAME_SECONDS, Seconds
 
 
 @dataclass(frozen=True, slots=True)
-class Proposed:
+class ProposedToken:
     """One token of a proposer's text: a character, a Latin word or a number in digits."""
 
     text: str
@@ -23,20 +23,20 @@ class Proposed:
 @dataclass(frozen=True, slots=True)
 class Evidence:
     hidden: NDArray[np.float16]  # [frame, 256]: the phone model's last hidden layer
-    proposal: tuple[Proposed, ...] | None  # None in fast mode
+    proposal: tuple[ProposedToken, ...] | None  # None in fast mode
     fingerprint: str  # of the models that listened
-    prints: NDArray[np.float16]  # [print, width]: the speaker model's
-    is_plain: bool = False  # the proposal is another recogniser's, without probabilities
+    embeddings: NDArray[np.float16]  # [print, width]: the speaker model's
+    is_text_only: bool = False  # the proposal is another recogniser's, without probabilities
     overlaps: tuple[tuple[int, int], ...] = ()  # the frames [start, stop) in which two people speak
 
     def without_probabilities(self) -> "Evidence":
         """Return it as a proposer of text alone would have given it."""
-        text = tuple(Proposed(each.text, mark=each.mark) for each in self.proposal or ())
-        return replace(self, proposal=text, is_plain=True)
+        text = tuple(ProposedToken(each.text, mark=each.mark) for each in self.proposal or ())
+        return replace(self, proposal=text, is_text_only=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class TimedEvidence:
     """An utterance's evidence, and its place in the recording."""
 
     start: Seconds

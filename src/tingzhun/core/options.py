@@ -3,10 +3,10 @@
 from typing import Literal, get_args
 
 Mode = Literal["accurate", "fast"]
-Script = Literal["simplified", "traditional"]
-Speakers = Literal["auto"] | int | None
+ChineseScript = Literal["simplified", "traditional"]
+SpeakerCount = Literal["auto"] | int | None
 Channels = Literal["mix", "split"]
-Encoding = Literal["pcm16", "mulaw", "alaw"]
+AudioEncoding = Literal["pcm16", "mulaw", "alaw"]
 Punctuation = Literal["keep", "trim", "none"]
 TextFormat = Literal["txt", "json", "srt", "vtt"]
 ExportFormat = Literal[TextFormat, "docx", "manifest"]
@@ -22,17 +22,17 @@ REVISIONS = {
 LINE_WIDTH = 18
 EXPORT_SUFFIXES: dict[str, ExportFormat] = {f".{each}": each for each in get_args(TextFormat)}
 EXPORT_SUFFIXES |= {".docx": "docx", ".zip": "manifest"}
-LONGEST_RECORDING = 24 * 3600  # seconds
-MOST_SPEAKERS = 20
+MAX_RECORDING_SECONDS = 24 * 3600  # seconds
+MAX_SPEAKERS = 20
 SEGMENT_SECONDS = 0.1  # of live sound, in the buffer pool
 
 
-def speaker_count(speakers: Speakers, channels: Channels) -> int | None:
+def check_speaker_count(speakers: SpeakerCount, channels: Channels) -> int | None:
     """None for "auto"."""
     if channels == "split":
         raise ValueError("speakers are told apart by channel or by voice, not by both")
-    if speakers != "auto" and speakers not in range(1, MOST_SPEAKERS + 1):
-        raise ValueError(f"speakers must be auto, or from 1 to {MOST_SPEAKERS}, not {speakers!r}")
+    if speakers != "auto" and speakers not in range(1, MAX_SPEAKERS + 1):
+        raise ValueError(f"speakers must be auto, or from 1 to {MAX_SPEAKERS}, not {speakers!r}")
     return speakers if isinstance(speakers, int) else None
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-MOST_TERMS = 1_000_000  # in one list
-LONGEST_TERM = 64  # characters
+MAX_TERMS = 1_000_000  # in one list
+MAX_TERM_LENGTH = 64  # characters
 BELONG = "belong"
 IS_A = "isa"
 REGION = "地区"  # the kind of a place that is named only as the home of others

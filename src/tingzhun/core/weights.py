@@ -1,13 +1,23 @@
-"""How much each kind of evidence counts. An arc's score is the weighted sum of these scores."""
+"""How much each kind of evidence counts, in general and for one speaker's voice."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from tingzhun.core.voice import Voice
+from tingzhun.core.units import Floats
 
-_PHONE = "fit fit_near fit_in_haste sound tone".split()
-_PROPOSER = "proposed proposed_sound chosen chosen_in_talk chosen_unusual".split()
+_PHONE = "ctc ctc_floored ctc_by_rate syllable tone".split()
+_PROPOSER = "proposed proposed_syllable chosen chosen_in_talk chosen_unusual".split()
 _COUNTS = "added dropped dropped_sure foreign overruled".split()
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    layer: Floats  # [unit, hidden + 1]: added to the phone model's last layer and its bias
+    # [written, said]: what this speaker turns out to have said, for what the proposer wrote.
+    initials: Floats
+    finals: Floats
+    phone_trust: float = 1  # factors on the weights of those two sources
+    proposer_trust: float = 1
 
 
 @dataclass(frozen=True)
@@ -15,14 +25,14 @@ class Weights:
     """Scores are logarithms of probabilities, or counts."""
 
     # The phone model
-    fit: float = 0  # CTC log likelihood of one syllable over the span, or of none for a pause
-    fit_near: float = 0  # the same with a high floor, so that small differences count apart
-    fit_in_haste: float = 0  # times how much faster than usual the speech is
-    sound: float = 0  # that the syllable has this initial and final
+    ctc: float = 0  # CTC log likelihood of one syllable over the span, or of none for a pause
+    ctc_floored: float = 0  # the same with a high floor, so that small differences count apart
+    ctc_by_rate: float = 0  # times how much faster than usual the speech is
+    syllable: float = 0  # that the syllable has this initial and final
     tone: float = 0
     # The proposer
     proposed: float = 0
-    proposed_sound: float = 0  # of all its candidates that sound alike
+    proposed_syllable: float = 0  # of all its candidates that sound alike
     chosen: float = 0  # characters that are in its text
     chosen_in_talk: float = 0  # times the probability that this is talk, which the rest know badly
     # Times their rarity, if it gives only text: mistakes are mostly common characters. Set above

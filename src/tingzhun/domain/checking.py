@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
-from tingzhun.domain.forms import Symbol, sayings
 from tingzhun.domain.grammar import Grammar
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.names import Name, gather_names
 from tingzhun.domain.pack import pack_files, read_pack
 from tingzhun.domain.pack_writing import recorded
+from tingzhun.domain.pronunciations import Symbol, pronunciations
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.phonetics.spelling import spell
+from tingzhun.language.pinyin import spell
 
 _COMMON_WORD = -14.0  # log frequency
 
@@ -46,23 +46,27 @@ def check_pack(folder: Path, lexicon: Lexicon) -> Report:
             Grammar(read_jsgf(path), {kind for name in names.values() for kind in name.kinds})
         except FormatError as error:
             errors.append(str(error))
-    by_sound: dict[tuple[int | str, ...], dict[str, tuple[Name, str]]] = defaultdict(dict)
+    by_syllables: dict[tuple[int | str, ...], dict[str, tuple[Name, str]]] = defaultdict(dict)
     for name in names.values():
         try:
-            for saying in sayings(name):
-                sounds = tuple(s if isinstance(s, str) else s.sound for s in saying.symbols)
-                by_sound[sounds].setdefault(name.text, (name, _spelled(saying.symbols)))
+            for pronunciation in pronunciations(name):
+                syllables = tuple(
+                    s if isinstance(s, str) else s.base for s in pronunciation.symbols
+                )
+                by_syllables[syllables].setdefault(
+                    name.text, (name, _spelled(pronunciation.symbols))
+                )
         except ValueError as error:
             errors += [] if name.is_short else [f"{name.terms[0].origin}: {error}"]
     homophones = [
         "; ".join(_described(*each, knowledge) for each in group.values())
-        for group in by_sound.values()
+        for group in by_syllables.values()
         if len({name.entities for name, _ in group.values()}) > 1
     ]
     clashes = [
         f"{'、'.join(group)}: {'、'.join(words)}"
-        for sounds, group in by_sound.items()
-        if (words := [w for w in lexicon.words_said(sounds, _COMMON_WORD) if w not in group])
+        for syllables, group in by_syllables.items()
+        if (words := [w for w in lexicon.words_said(syllables, _COMMON_WORD) if w not in group])
     ]
     counts = len({term.text for term in pack.terms}), len(pack.facts), len(pack.examples)
     summary = "{:,} terms, {:,} facts and {:,} questions".format(*counts)

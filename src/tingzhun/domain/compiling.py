@@ -1,25 +1,38 @@
-"""Terms, packs and grammars as arrays that can be cached. This is the slow part of loading them."""
+"""Compiling terms, packs and topics into libraries that can be cached. This is the slow part."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.terms import BELONG, Term
-from tingzhun.domain.library import Library
-from tingzhun.domain.library_building import LEAST_LIST, Role, build_library
-from tingzhun.domain.names import gather_names, tidy_terms
+from tingzhun.core.units import Floats
+from tingzhun.domain.library import Form, Library
+from tingzhun.domain.names import Name, gather_names, tidy_terms
 from tingzhun.domain.pack import read_pack
-from tingzhun.domain.question_building import make_patterns, phrases_of
-from tingzhun.domain.wording import new_words, telling_phrases
-from tingzhun.formats.json_arrays import json_array
-from tingzhun.formats.term_files import read_terms
-from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import to_script
+from tingzhun.domain.pronunciations import Symbol, pronunciations, variants
+from tingzhun.domain.question_patterns import make_patterns, phrases_of
+from tingzhun.domain.text_mining import new_words, telling_phrases
+from tingzhun.formats.npz import json_array
+from tingzhun.formats.tables.term_files import read_terms
+from tingzhun.language.lexicon import Lexicon, trie_arrays
+from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
+from tingzhun.language.tokens import to_script
 
 _FAR_LIST = 5000  # a word from elsewhere is as likely as one of so long a list
+
+Role = Literal["names", "phrases", "wording"]
+
+_WEIGHT_RANGE = 20  # either way from the median
+MIN_LIST_SIZE = (
+    400  # a list of three names does not mean that every third name spoken is one of them
+)
+_MAX_EDGE_CHARACTERS = 400
 
 
 def compile_terms(terms: Iterable[Term], problems: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
@@ -68,7 +81,7 @@ def word_library(words: Iterable[Term], lexicon: Lexicon, *, is_near: bool = Tru
     They are likely only near where they were taught: in that recording, or from that speaker.
     """
     names = gather_names(tidy_terms(words, lexicon, []), shorten=False).values()
-    return build_library(names, [], least=LEAST_LIST if is_near else _FAR_LIST)
+    return build_library(names, [], minimum=MIN_LIST_SIZE if is_near else _FAR_LIST)
 
 
 def wording_library(texts: Iterable[str], lexicon: Lexicon) -> Library:
@@ -84,4 +97,79 @@ def _index(notes: dict[str, Any], **libraries: Library) -> dict[str, NDArray[Any
         f"{part}.{name}": array
         for part, library in libraries.items()
         for name, array in library.arrays.items()
+    }
+
+
+def build_library(
+    names: Collection[Name], problems: list[str], role: Role = "names", minimum: int = MIN_LIST_SIZE
+) -> Library:
+    latin: dict[str, int] = {}
+    phrases = role != "names"
+
+    def numbered(symbols: Iterable[Symbol]) -> tuple[int, ...]:
+        return tuple(
+            latin.setdefault(s, BASE_SYLLABLE_COUNT + len(latin)) if isinstance(s, str) else s.base
+            for s in symbols
+        )
+
+    forms: list[bytes] = []
+    words: list[tuple[int, tuple[int, ...], int, float]] = []
+    for name, prior in zip(names, _priors(names, minimum).tolist(), strict=True):
+        try:
+            ways = pronunciations(name)
+        except ValueError as error:
+            problems += [] if name.is_short else [f"{name.terms[0].origin}: {error}"]
+            continue
+        about = name.text, [] if phrases else list(name.entities), name.kinds, name.is_short
+        unless = [word for term in name.terms for word in term.unless]
+        for way in ways:
+            symbols = numbered(way.symbols)
+            for each in (symbols, *map(numbered, () if phrases else variants(way))):
+                words.append((len(each), each, len(forms), prior))
+            tones = [0 if isinstance(symbol, str) else symbol.tone for symbol in way.symbols]
+            form = Form(
+                *about, unless, [*way.tokens], [*way.ends], [*symbols], tones, way.characters
+            )
+            forms.append(json.dumps(form, ensure_ascii=False, separators=(",", ":")).encode())
+    words.sort()
+    trie = trie_arrays([symbols for _, symbols, _, _ in words])
+    summary = {"latin": latin, "edges": _edges(names), "role": role}
+    return Library(
+        dict(
+            zip(("symbols", "children", "words"), trie, strict=True),
+            word_priors=np.array([prior for *_, prior in words], np.float32),
+            word_forms=np.array([form for _, _, form, _ in words], np.int32),
+            forms=np.frombuffer(b"".join(forms), np.uint8),
+            form_offsets=np.cumsum([0, *map(len, forms)]),
+            summary=json_array(summary),
+        )
+    )
+
+
+def _priors(names: Collection[Name], minimum: int) -> Floats:
+    """Lists mean anything by a weight, from a boost of 2 to a count of millions. So only the
+    ratios matter, and those are tempered.
+    """
+    weights = np.sqrt([max(term.weight for term in name.terms) for name in names])
+    usual = np.median(weights[weights > 0]) if weights.any() else 1
+    weights = (weights / usual).clip(1 / _WEIGHT_RANGE, _WEIGHT_RANGE)
+    return np.asarray(np.log(weights / max(weights.sum(), minimum)), np.float32)
+
+
+def _edges(names: Iterable[Name]) -> dict[str, list[dict[str, float]]]:
+    texts = defaultdict(list)
+    for name in names:
+        for kind in name.kinds:
+            texts[kind].append(name.text)
+    return {
+        kind: [
+            {
+                character: count / len(own)
+                for character, count in Counter(text[end] for text in own).most_common(
+                    _MAX_EDGE_CHARACTERS
+                )
+            }
+            for end in (0, -1)
+        ]
+        for kind, own in texts.items()
     }

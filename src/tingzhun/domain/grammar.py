@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 from tingzhun.core.errors import FormatError
 from tingzhun.formats.jsgf import Expansion, Rules
-from tingzhun.language.script import to_script
-from tingzhun.language.spoken_form import number_readings
-from tingzhun.language.tokens import TOKEN
+from tingzhun.language.numerals import number_readings
+from tingzhun.language.tokens import TOKEN, to_script
 
-MOST_PENDING = 500  # how far a state may look ahead, which only left recursion exceeds
-_MOST_STATES = 100_000  # looked at between two words
-_MOST_USES = 30  # of each part, on average, at the starts of rules
+MAX_PENDING = 500  # how far a state may look ahead, which only left recursion exceeds
+_MAX_STATES = 100_000  # looked at between two words
+_MAX_USES = 30  # of each part, on average, at the starts of rules
 
-State = tuple[Expansion, ...]  # what is still to be said
+GrammarState = tuple[Expansion, ...]  # what is still to be said
 
 
 class Step(NamedTuple):
     word: str  # "" for a slot, and for the end
     kind: str | None  # of a slot
-    following: State | None  # None at the end
+    following: GrammarState | None  # None at the end
     score: float
     tags: tuple[str, ...]  # passed on the way
 
@@ -41,12 +40,12 @@ class Grammar:
         self._looked_at = 0
         for name in rules.bodies:
             self.steps((Expansion("rule", name),))  # finds left recursion before any speech does
-            if self._looked_at > 2 * _MOST_STATES + _MOST_USES * len(parts):
+            if self._looked_at > 2 * _MAX_STATES + _MAX_USES * len(parts):
                 raise FormatError("the grammar's rules refer to each other too deeply")
 
-    def _steps(self, state: State) -> list[Step]:
+    def _steps(self, state: GrammarState) -> list[Step]:
         steps = []
-        waiting: list[tuple[State, float, tuple[str, ...]]] = [(state, 0, ())]
+        waiting: list[tuple[GrammarState, float, tuple[str, ...]]] = [(state, 0, ())]
         seen = set()
         while waiting:
             pending, score, tags = waiting.pop()
@@ -57,7 +56,7 @@ class Grammar:
                 steps.append(Step("", None, None, score, tags))
                 continue
             head, rest = pending[0], pending[1:]
-            if len(seen) > _MOST_STATES:
+            if len(seen) > _MAX_STATES:
                 raise FormatError("the grammar has too many ways to go on from one word")
             if head.form == "word" and not TOKEN.search(head.text):  # punctuation is not said
                 waiting.append((rest, score, tags))
@@ -66,7 +65,7 @@ class Grammar:
             elif head.form == "rule" and head.text not in self._bodies:
                 steps.append(Step("", head.text, rest, score, tags))
             elif head.form == "rule":
-                if len(rest) > len(state) + MOST_PENDING:
+                if len(rest) > len(state) + MAX_PENDING:
                     raise FormatError(f"{head.origin}: the rule begins with itself; use * or +")
                 waiting.append(((self._bodies[head.text], *rest), score, tags))
             elif head.form == "tag":

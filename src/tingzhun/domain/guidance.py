@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,20 +16,27 @@ from numpy.typing import NDArray
 
 from tingzhun.core.errors import BadLineWarning
 from tingzhun.core.terms import Fact, Term
-from tingzhun.core.voice import Voice
+from tingzhun.core.weights import Voice
+from tingzhun.domain.compiling import (
+    compile_file,
+    compile_pack,
+    compile_terms,
+    compile_topic,
+    compile_words,
+)
 from tingzhun.domain.grammar import Grammar
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.library import Library
 from tingzhun.domain.pack import find_pack, pack_files
 from tingzhun.domain.questions import Pattern, Questions
 from tingzhun.formats.documents import read_document
+from tingzhun.formats.files import read_bytes
 from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.json_arrays import json_value
-from tingzhun.formats.text_files import read_bytes
+from tingzhun.formats.npz import json_value
 from tingzhun.runtime.cache import cached_folder, keep_newest
 
-_MOST_CACHED = 40
-_MOST_WARNINGS = 10  # for one file or pack
+_MAX_CACHED = 40
+_MAX_WARNINGS = 10  # for one file or pack
 
 PathLike = str | os.PathLike[str]
 Arrays = dict[str, NDArray[Any]]
@@ -62,7 +68,7 @@ class Guidance:
 
     def with_topic(self, text: str) -> Self:
         """Add the new words and the wording of an agenda, slides or earlier minutes."""
-        index = _compiler("compile_topic", text)
+        index = compile_topic(text)
         learned, wording = _library(index, "names"), _library(index, "wording")
         return replace(self, learned=(*self.learned, learned), wording=(*self.wording, wording))
 
@@ -83,14 +89,14 @@ class Guidance:
         if isinstance(terms, str) or isinstance(term_files, str | os.PathLike):
             raise TypeError("terms and term_files are lists, even with one item")
         given = [Term(t, origin="terms") if isinstance(t, str) else t for t in terms]
-        indexes = [_compiler("compile_terms", given)] if given else []
+        indexes = [compile_terms(given)] if given else []
         for path in dict.fromkeys(map(Path, term_files)):
-            indexes.append(_cached([path], partial(_compiler, "compile_file", path)))
+            indexes.append(_cached([path], partial(compile_file, path)))
         if domain is not None:
             folder = find_pack(os.fspath(domain))
             files = pack_files(folder)
             sources = [path for role in files if role != "grammar" for path in files[role]]
-            indexes.append(_cached(sources, partial(_compiler, "compile_pack", folder)))
+            indexes.append(_cached(sources, partial(compile_pack, folder)))
             grammar = grammar or next(iter(files["grammar"]), None)
         notes = [json_value(index["notes"]) for index in indexes]
         for note in notes:
@@ -103,7 +109,7 @@ class Guidance:
             kinds = {kind for library in libraries for kind in library.edges}
             automaton = Grammar(read_jsgf(Path(grammar)), kinds)
             words = automaton.words
-            index = _cached([], partial(_compiler, "compile_words", words), json.dumps(words))
+            index = _cached([], partial(compile_words, words), json.dumps(words))
             phrases.append(_library(index, "phrases"))
         patterns = [Pattern(*each) for each in pack.get("patterns", ())]
         guidance = cls(
@@ -120,12 +126,6 @@ class Guidance:
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance
 
 
-def _compiler(name: str, source: object) -> Arrays:
-    """Imported late, because pypinyin takes longer to load than a cached index does."""
-    arrays: Arrays = getattr(import_module("tingzhun.domain.compiling"), name)(source)
-    return arrays
-
-
 def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") -> Arrays:
     key = hashlib.sha256(f"{_code_digest()} {more}".encode())
     for path in paths:  # with their names, which stand in the messages
@@ -137,7 +137,7 @@ def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") 
     folder = cached_folder(f"terms/{key.hexdigest()[:24]}", fill)
     with np.load(folder / "index.npz") as file:
         arrays = dict(file)
-    keep_newest(folder, _MOST_CACHED)
+    keep_newest(folder, _MAX_CACHED)
     return arrays
 
 
@@ -145,8 +145,8 @@ def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") 
 def _code_digest() -> str:
     """An index is stale once the code that reads or compiles terms has changed."""
     here = Path(__file__).parent
-    folders = (here, here.with_name("formats"), here.with_name("phonetics"))
-    code = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+    folders = (here, here.with_name("formats"), here.with_name("language"))
+    code = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(b"".join(code)).hexdigest()
 
 
@@ -156,6 +156,6 @@ def _library(index: Arrays, part: str) -> Library:
 
 
 def _warn(problems: list[str]) -> None:
-    more = len(problems) - _MOST_WARNINGS
-    for problem in problems[:_MOST_WARNINGS] + [f"and {more:,} more bad lines"] * (more > 0):
+    more = len(problems) - _MAX_WARNINGS
+    for problem in problems[:_MAX_WARNINGS] + [f"and {more:,} more bad lines"] * (more > 0):
         warnings.warn(problem, BadLineWarning, stacklevel=3)

@@ -17,7 +17,7 @@ _NOT_INSIDE = re.compile(
 )
 
 
-class Sentence(NamedTuple):
+class NamePair(NamedTuple):
     """Two names, as the entities that each may stand for, and the words around them."""
 
     before: str
@@ -60,9 +60,9 @@ class Knowledge:
             waiting += fresh
         return found
 
-    def judge(self, sentence: Sentence) -> Claim | None:
+    def judge(self, name_pair: NamePair) -> Claim | None:
         """None unless it asserts what the facts settle. A route or a denial asserts nothing."""
-        before, first, between, second, after = sentence
+        before, first, between, second, after = name_pair
         if _OF.fullmatch(between):
             claim = self._belonging(second, first, member=1)
             if (claim is None or not claim.is_true) and self._are_related(first, second):
@@ -86,7 +86,7 @@ class Knowledge:
             before, between = "".join(texts[:one]), "".join(texts[one + 1 : other])
             first, second = parts[one].entities, parts[other].entities
             claim = self.judge(
-                Sentence(before, first, between, second, "".join(texts[other + 1 :]))
+                NamePair(before, first, between, second, "".join(texts[other + 1 :]))
             )
             if claim and not claim.is_true:
                 yield pair[claim.member], pair[1 - claim.member]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from tingzhun.core.units import Floats, Ints
-from tingzhun.formats.json_arrays import json_value
+from tingzhun.formats.npz import json_value
 
 
 class FormTrie(NamedTuple):
@@ -20,7 +20,7 @@ class FormTrie(NamedTuple):
 
 
 class Form(NamedTuple):
-    """One way of saying one name. `forms.Saying` explains the last fields."""
+    """One way of saying one name. `forms.Pronunciation` explains the last fields."""
 
     text: str
     entities: list[str]  # none for a phrase that is no name

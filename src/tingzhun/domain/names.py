@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from tingzhun.core.terms import LONGEST_TERM, Term
+from tingzhun.core.terms import MAX_TERM_LENGTH, Term
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import is_han, to_script
+from tingzhun.language.tokens import is_han, to_script
 
 _BRANCH = re.compile(r"\s*[(（【\[][^)）】\]]*[)）】\]]\s*")
 _SIGHT = re.compile(
@@ -56,8 +56,8 @@ def tidy_terms(terms: Iterable[Term], lexicon: Lexicon, problems: list[str]) -> 
     tidied = []
     for term in terms:
         others = (*term.aliases, *term.sounds_like)
-        if max(map(len, (term.text, *others))) > LONGEST_TERM:
-            problems.append(f"{term.origin}: a term may have at most {LONGEST_TERM} characters")
+        if max(map(len, (term.text, *others))) > MAX_TERM_LENGTH:
+            problems.append(f"{term.origin}: a term may have at most {MAX_TERM_LENGTH} characters")
             continue
         text = tidy(term.text, lexicon)
         if text != term.text or others or term.places or term.kind or term.unless:

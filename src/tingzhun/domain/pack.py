@@ -9,9 +9,9 @@ from tingzhun.core.errors import FormatError
 from tingzhun.core.terms import BELONG, IS_A, REGION, Fact, Term
 from tingzhun.domain.names import Name, gather_names, key_of, tidy, tidy_terms
 from tingzhun.formats.jsgf import GRAMMAR_SUFFIXES
-from tingzhun.formats.pack_tables import Example, read_examples, read_facts
-from tingzhun.formats.tables import read_table
-from tingzhun.formats.term_files import read_terms
+from tingzhun.formats.tables.facts import Example, read_examples, read_facts
+from tingzhun.formats.tables.sheets import read_table
+from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
 
 BUILT_IN = Path(__file__).with_name("packs")

@@ -9,10 +9,9 @@ from tingzhun.core.errors import FormatError, OutputError
 from tingzhun.core.terms import Fact, Term
 from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
 from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
-from tingzhun.formats.output_folder import write_whole
-from tingzhun.formats.tables import read_table, table_bytes, write_table
-from tingzhun.formats.term_files import read_terms
-from tingzhun.formats.text_files import read_bytes
+from tingzhun.formats.files import read_bytes, write_whole
+from tingzhun.formats.tables.sheets import read_table, table_bytes, write_table
+from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
 
 _TERM_COLUMNS = ("term", "kind", "place", "aliases", "reading", "sounds like", "weight", "unless")

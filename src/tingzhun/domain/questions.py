@@ -13,7 +13,7 @@ _FIRST_SLOT = 0xE000  # a pattern has a private-use character for each slot, by 
 SLOT = re.compile("[\ue000-\uf8ff]")
 _QUALIFIER = re.compile(f"{SLOT.pattern}的?(?={SLOT.pattern})")
 _MARK = re.compile("[，。？！、]")
-_LEAST_LIKENESS = 0.3
+_MIN_LIKENESS = 0.3
 _RARE_CHARACTER = -9.0  # log frequency as a word of its own
 
 Vector = dict[str, float]
@@ -81,7 +81,7 @@ class Questions:
         slots = _asked_about(pattern)
         fitting = [index for index in likeness if slots <= self._slots[self.patterns[index].type]]
         best = max(fitting, key=likeness.__getitem__, default=None)
-        if best is None or likeness[best] < _LEAST_LIKENESS:
+        if best is None or likeness[best] < _MIN_LIKENESS:
             return None
         return self.patterns[best], min(likeness[best], 1)
 

@@ -4,19 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tingzhun.core.errors import FormatError
-from tingzhun.domain.grammar import Grammar, State
+from tingzhun.domain.grammar import Grammar, GrammarState
 from tingzhun.domain.knowledge import Named
 from tingzhun.domain.names import Name, key_of
+from tingzhun.formats.lattices.drawing import WordArc
 
-MOST_SENTENCES = 5000
-_LONGEST_SENTENCE = 100  # words
-
-Arc = tuple[int, int, str]  # source, target, word
+MAX_SENTENCES = 5000
+_MAX_SENTENCE_WORDS = 100  # words
 
 
 def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, ...]]:
     found: dict[tuple[Named, ...], None] = {}
-    waiting: list[tuple[State, tuple[Named, ...]]] = [(s, ()) for s in grammar.starts.values()]
+    waiting: list[tuple[GrammarState, tuple[Named, ...]]] = [
+        (s, ()) for s in grammar.starts.values()
+    ]
     while waiting:
         state, said = waiting.pop()
         for step in reversed(grammar.steps(state)):
@@ -25,14 +26,12 @@ def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, 
             else:
                 words = _words(step.word, step.kind, names)
                 waiting += [(step.following, (*said, word)) for word in words]
-        if len(found) + len(waiting) > MOST_SENTENCES or len(said) > _LONGEST_SENTENCE:
-            raise FormatError(
-                f"the grammar has over {MOST_SENTENCES:,} sentences, too many to draw"
-            )
+        if len(found) + len(waiting) > MAX_SENTENCES or len(said) > _MAX_SENTENCE_WORDS:
+            raise FormatError(f"the grammar has over {MAX_SENTENCES:,} sentences, too many to draw")
     return list(found)
 
 
-def word_graph(texts: Iterable[Sequence[str]]) -> list[Arc]:
+def word_graph(texts: Iterable[Sequence[str]]) -> list[WordArc]:
     """The smallest graph whose paths are just these. Its nodes are numbered from the end."""
     tree: dict[str, Any] = {}
     for words in texts:

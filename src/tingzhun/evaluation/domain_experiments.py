@@ -3,20 +3,19 @@
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
 from tqdm import tqdm
 
 from tingzhun.core.lattice import Lattice
-from tingzhun.core.metrics import Counts, count
 from tingzhun.core.transcript import Transcript
 from tingzhun.domain.guidance import Guidance
-from tingzhun.evaluation.hearing import Hearing
-from tingzhun.evaluation.normalising import normalise
+from tingzhun.evaluation.metrics import Counts, TermCounter, count_errors, normalise
 from tingzhun.evaluation.reporting import Table
-from tingzhun.evaluation.term_counts import TermCounter
-from tingzhun.evaluation.vocabularies import distractors, padded
+from tingzhun.evaluation.scoring import Hearing
+from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.recognizer import Recognizer
 
 WEIGHTS = (0, 0.25, 0.5, 0.75, 1, 1.2, 1.4, 1.7, 2)
@@ -27,18 +26,19 @@ SWEEP_SIZE = 2000
 def recognise(
     recognizer: Recognizer, hearings: Sequence[Hearing], guidances: Sequence[Guidance | None]
 ) -> list[list[Transcript]]:
-    """[guidance][recording]"""
-    transcripts: list[list[Transcript]] = [[] for _ in guidances]
-    for hearing in tqdm(hearings, "Searching", leave=False, disable=None):
-        found = [recognizer.search_each(heard, guidances) for heard in hearing.utterances]
-        for index, own in enumerate(transcripts):
-            own.append(Transcript(tuple(filter(None, (each[index] for each in found)))))
-    return transcripts
+    """Search every recording with every guidance. The result is [guidance][recording]."""
+    return [
+        [
+            Transcript(tuple(recognizer.search_all(hearing.utterances, guidance)))
+            for hearing in tqdm(hearings, "Searching", leave=False, disable=None)
+        ]
+        for guidance in guidances
+    ]
 
 
 def error_counts(references: Iterable[str], texts: Iterable[str]) -> Counts:
     pairs = zip(map(normalise, references), map(normalise, texts), strict=True)
-    return sum((count(*pair) for pair in pairs), Counts())
+    return sum((count_errors(*pair) for pair in pairs), Counts())
 
 
 class Vocabularies:
@@ -87,16 +87,16 @@ class Vocabularies:
         rows = []
         for (size, _), texts in zip(trials, guided, strict=True):
             terms, words = TermCounter(self._list(size)), TermCounter(self._words[: size // 2])
-            own, unguided, ordinary = (
+            own, unguided, baseline = (
                 counter.count(self._references, each, plain).measures()
                 for counter, each in ((terms, texts), (terms, plain), (words, texts))
             )
             rows.append(
                 {
-                    "accuracy": (own["term_recall"] + ordinary["term_recall"]) / 2,
+                    "accuracy": (own["term_recall"] + baseline["term_recall"]) / 2,
                     "terms": own["term_recall"],
                     "terms with no list": unguided["term_recall"],
-                    "ordinary words": ordinary["term_recall"],
+                    "ordinary words": baseline["term_recall"],
                     "precision": own["term_precision"],
                     "CER": error_counts(self._references, texts).measures()["cer"],
                 }
@@ -142,3 +142,20 @@ def _arc_count(lattice: Lattice) -> int:
     """Facts split nodes, so an arc is told from others by its times and tokens."""
     ends = lattice.times[lattice.sources], lattice.times[lattice.targets]
     return len(np.unique(np.column_stack([*ends, lattice.arc_tokens]), axis=0))
+
+
+def read_texts(paths: Iterable[Path]) -> list[str]:
+    return list(dict.fromkeys(term.text for path in paths for term in read_terms(path, [])))
+
+
+def distractors(texts: Iterable[str], references: Iterable[str]) -> list[str]:
+    """Those that no reference holds, in a seeded random order."""
+    said = "\n".join(map(normalise, references))
+    pairs = {said[start : start + 2] for start in range(len(said))}
+    plain = ((text, normalise(text)) for text in texts)
+    absent = [t for t, key in plain if len(key) > 1 and (key[:2] not in pairs or key not in said)]
+    return Random(0).sample(absent, len(absent))
+
+
+def padded(terms: Sequence[str], others: Sequence[str], size: int) -> list[str]:
+    return [*terms, *others[: max(size - len(terms), 0)]]

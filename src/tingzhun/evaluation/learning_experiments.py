@@ -13,16 +13,15 @@ import numpy as np
 from tingzhun.acoustic.phone_model import group_name
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.excerpts import flac
-from tingzhun.core.metrics import Counts
 from tingzhun.core.transcript import Transcript
 from tingzhun.domain.guidance import Guidance
 from tingzhun.evaluation.domain_experiments import recognise
-from tingzhun.evaluation.hearing import Hearing
+from tingzhun.evaluation.metrics import Counts
 from tingzhun.evaluation.operator import Operator
 from tingzhun.evaluation.reporting import Table
-from tingzhun.evaluation.scoring import score
+from tingzhun.evaluation.scoring import Hearing, score
 from tingzhun.recognizer import Recognizer
-from tingzhun.workspace.drafts import Draft
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.workspace import Workspace
 
 CHECKPOINTS = (0.25, 0.5, 1)  # shares of the first half
@@ -56,7 +55,7 @@ def compare_groups(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Table
 
 
 @dataclass
-class Session:
+class SpeakerTrial:
     """One speaker's first half corrected, and the second half searched with what that taught."""
 
     speaker: str
@@ -98,52 +97,50 @@ def as_one_recording(
         yield workspace, [(draft, hearings[index].entry.text) for index, draft in drafts.items()]
 
 
-def run_session(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Session:
+def run_trial(recognizer: Recognizer, hearings: Sequence[Hearing]) -> SpeakerTrial:
     half = len(hearings) // 2
-    session = Session(hearings[0].entry.speaker or "speaker", hearings[:half], hearings[half:])
-    with as_one_recording(recognizer, session.learning, session.speaker) as (workspace, drafts):
+    trial = SpeakerTrial(hearings[0].entry.speaker or "speaker", hearings[:half], hearings[half:])
+    with as_one_recording(recognizer, trial.learning, trial.speaker) as (workspace, drafts):
         stops = {round(share * len(drafts)) for share in CHECKPOINTS}
         for count, (first, reference) in enumerate(drafts, 1):
             draft = workspace.utterance(first.id)
-            session.first.append(first)
-            session.reached.append(draft)
-            session.references.append(reference)
-            session.words.append({word.text for word in workspace.words.all()})
-            workspace.edit.confirm(session.operator.correct(workspace.edit, draft, reference))
+            trial.first.append(first)
+            trial.reached.append(draft)
+            trial.references.append(reference)
+            trial.words.append({word.text for word in workspace.words.all()})
+            workspace.edit.confirm(trial.operator.correct(workspace.edit, draft, reference))
             workspace.background.wait()
             if count in stops:
                 started = time.perf_counter()
-                workspace.speakers.learn(session.speaker)
-                session.adapting_seconds = time.perf_counter() - started
-                session.guidances[count] = workspace.guidance(session.speaker)
-        session.words.append({word.text for word in workspace.words.all()})
-    last = session.guidances[len(drafts)] if drafts else Guidance()
+                workspace.speakers.learn(trial.speaker)
+                trial.adapting_seconds = time.perf_counter() - started
+                trial.guidances[count] = workspace.guidance(trial.speaker)
+        trial.words.append({word.text for word in workspace.words.all()})
+    last = trial.guidances[len(drafts)] if drafts else Guidance()
     trials: dict[int | str, Guidance | None] = {
         0: None,
         "language": replace(last, voice=None),
-        **{
-            count: guidance for count, guidance in session.guidances.items() if guidance is not last
-        },
+        **{count: guidance for count, guidance in trial.guidances.items() if guidance is not last},
         "acoustic": Guidance(voice=last.voice),
         "both": last,
     }
-    found = recognise(recognizer, session.scored, list(trials.values()))
-    session.results = dict(zip(trials, found, strict=True))
-    return session
+    found = recognise(recognizer, trial.scored, list(trials.values()))
+    trial.results = dict(zip(trials, found, strict=True))
+    return trial
 
 
-def run_sessions(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Iterator[Session]:
+def run_trials(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Iterator[SpeakerTrial]:
     for speaker in dict.fromkeys(hearing.entry.speaker for hearing in hearings):
         own = [hearing for hearing in hearings if hearing.entry.speaker == speaker]
         if len(own) > 1:
-            yield run_session(recognizer, own)
+            yield run_trial(recognizer, own)
 
 
-def adaptation_table(sessions: Sequence[Session]) -> Table:
+def adaptation_table(trials: Sequence[SpeakerTrial]) -> Table:
     table: Table = []
-    for session in sessions:
-        before, after = (session.counts(name).measures() for name in (0, "both"))
-        table.append({"speaker": session.speaker})
+    for trial in trials:
+        before, after = (trial.counts(name).measures() for name in (0, "both"))
+        table.append({"speaker": trial.speaker})
         for title, key in (
             ("CER", "cer"),
             ("1-best", "one_best_accuracy"),
@@ -151,21 +148,19 @@ def adaptation_table(sessions: Sequence[Session]) -> Table:
         ):
             table[-1][title] = f"{before[key]:.2%} → {after[key]:.2%}"
         table[-1]["rank"] = f"{before['average_rank']:.3f} → {after['average_rank']:.3f}"
-        errors = max(session.counts(0).errors, 1)
+        errors = max(trial.counts(0).errors, 1)
         for name in ("acoustic", "language", "both"):
-            table[-1][f"removed: {name}"] = 1 - session.counts(name).errors / errors
+            table[-1][f"removed: {name}"] = 1 - trial.counts(name).errors / errors
     return table
 
 
-def learning_curves(sessions: Sequence[Session]) -> dict[str, dict[int, float]]:
+def learning_curves(trials: Sequence[SpeakerTrial]) -> dict[str, dict[int, float]]:
     """Each speaker's CER on the second half, by the number of utterances corrected."""
     return {
-        session.speaker: {
-            len(session.first) if name == "both" else int(name): session.counts(name).measures()[
-                "cer"
-            ]
-            for name in session.results
+        trial.speaker: {
+            len(trial.first) if name == "both" else int(name): trial.counts(name).measures()["cer"]
+            for name in trial.results
             if name not in ("language", "acoustic")
         }
-        for session in sessions
+        for trial in trials
     }

@@ -8,15 +8,14 @@ from pypinyin import lazy_pinyin
 from rapidfuzz.distance import Levenshtein
 
 from tingzhun.core.transcript import Column, join_text
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.language.script import to_script
-from tingzhun.language.spoken_form import number_readings
-from tingzhun.language.tokens import split_marked
-from tingzhun.workspace.drafts import Draft, units
+from tingzhun.evaluation.metrics import normalise
+from tingzhun.language.numerals import number_readings
+from tingzhun.language.tokens import split_marked, to_script
+from tingzhun.workspace.editing.drafts import Draft, units
 from tingzhun.workspace.editor import Editor
 
 _DOUBTFUL = 0.9
-_MOST_STEPS = 200
+_MAX_STEPS = 200
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Operator:
 
     def correct(self, edit: Editor, draft: Draft, reference: str) -> Draft:
         wanted, cursor = spoken_tokens(reference), 0
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             spoken = [index for index, column in enumerate(draft.columns) if column.best]
             columns = [draft.columns[index] for index in spoken]
             if not (steps := _differences(columns, wanted)):

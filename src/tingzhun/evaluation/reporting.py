@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.core.errors import TingzhunError
-from tingzhun.formats.output_folder import write_whole
+from tingzhun.formats.files import write_whole
 
 Table = list[dict[str, float | str]]
 

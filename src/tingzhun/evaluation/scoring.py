@@ -1,18 +1,21 @@
-"""Recognising a manifest's recordings and scoring the results."""
+"""Recognising a manifest's recordings, with a cache of their evidence, and scoring the results."""
 
+import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from tingzhun.audio.decoding import decode_whole
-from tingzhun.core.metrics import Counts, count
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.transcript import Transcript
-from tingzhun.core.units import SAMPLE_RATE, Seconds
+from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
 from tingzhun.domain.guidance import Guidance
-from tingzhun.evaluation.normalising import normalise
-from tingzhun.evaluation.term_counts import TermCounter
-from tingzhun.formats.manifest import Entry
+from tingzhun.evaluation.metrics import Counts, TermCounter, count_errors, normalise
+from tingzhun.formats.npz import dump_evidence, load_evidence
+from tingzhun.formats.tables.manifests import Entry
 from tingzhun.recognizer import Recognizer
+from tingzhun.runtime.cache import cached_folder
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def score(reference: str, transcript: Transcript) -> Counts:
     ]
     # References are compared letter by letter, so a Latin word counts as a column for each.
     spelled = [part for c in columns for part in ([[x] for x in c[0]] if len(c[0]) > 1 else [c])]
-    return count(normalise(reference), normalise(transcript.text), spelled)
+    return count_errors(normalise(reference), normalise(transcript.text), spelled)
 
 
 def summarise(results: Iterable[Scored], guidance: Guidance | None = None) -> dict[str, float]:
@@ -63,3 +66,27 @@ def summarise(results: Iterable[Scored], guidance: Guidance | None = None) -> di
         **terms,
         "rtf": sum(each.elapsed for each in scored) / duration if duration else 0,
     }
+
+
+@dataclass(frozen=True)
+class Hearing:
+    entry: Entry
+    utterances: list[TimedEvidence]
+    duration: Seconds
+
+
+def hear(
+    recognizer: Recognizer, entry: Entry, spoil: Callable[[Samples], Samples] | None = None
+) -> Hearing:
+    """The evidence is kept in the cache folder, by the recording's content and the models."""
+    samples = spoil(decode_whole(entry.path)) if spoil else decode_whole(entry.path)
+    if recognizer.acoustic_model.proposer_name:  # nothing tells when another recogniser changes
+        return Hearing(entry, list(recognizer.listen(samples)), len(samples) / SAMPLE_RATE)
+    key = hashlib.sha256(recognizer.acoustic_model.fingerprint.encode() + samples.tobytes())
+
+    def listen(folder: Path) -> None:
+        (folder / "heard.npz").write_bytes(dump_evidence(list(recognizer.listen(samples))))
+
+    folder = cached_folder(f"experiments/{key.hexdigest()[:24]}", listen)
+    utterances = load_evidence((folder / "heard.npz").read_bytes())
+    return Hearing(entry, utterances, len(samples) / SAMPLE_RATE)

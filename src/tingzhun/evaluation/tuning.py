@@ -7,14 +7,13 @@ from tingzhun.core.errors import FormatError
 from tingzhun.core.transcript import Transcript
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
-from tingzhun.evaluation.hearing import Hearing
-from tingzhun.evaluation.scoring import score
+from tingzhun.evaluation.scoring import Hearing, score
 from tingzhun.learning.lessons import place_text
 from tingzhun.learning.weight_fitting import fit_stages, fitted_part
 from tingzhun.recognizer import Recognizer
 from tingzhun.search.weight_files import kind_of
 
-LEAST_RECORDINGS = 12
+MIN_RECORDINGS = 12
 
 _HELD_BACK_EVERY = 4
 _RIDGE = 5.0  # towards the shipped weights, which a few minutes of speech should not overturn
@@ -31,9 +30,9 @@ class Tuning:
 
 def tune(recognizer: Recognizer, hearings: Sequence[Hearing], guidance: Guidance) -> Tuning:
     hearings = [each for each in hearings if each.utterances and each.entry.text]
-    if len(hearings) < LEAST_RECORDINGS:
+    if len(hearings) < MIN_RECORDINGS:
         raise FormatError(
-            f"tuning needs {LEAST_RECORDINGS} recordings of speech, not {len(hearings)}"
+            f"tuning needs {MIN_RECORDINGS} recordings of speech, not {len(hearings)}"
         )
     searcher, kind = recognizer.searcher, kind_of(hearings[0].utterances[0].evidence)
     held = hearings[::_HELD_BACK_EVERY]

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.tables import open_archive
-from tingzhun.formats.text_files import read_text
+from tingzhun.formats.files import read_text
+from tingzhun.formats.tables.sheets import open_archive
 
-LONGEST_DOCUMENT = 2_000_000  # characters
+MAX_DOCUMENT_LENGTH = 2_000_000  # characters
 
 _NOT_PROSE = re.compile(r"(?<=\])\([^()\s]*\)|https?://\S+|<[^<>\n]*>|[*_`]")
 
@@ -17,8 +17,8 @@ def read_document(path: Path) -> str:
     if path.suffix.lower() in (".doc", ".pdf", ".ppt", ".pptx", ".wps"):
         raise FormatError(f"{path}: save it as .docx, .md or .txt")
     text = _docx_text(path) if path.suffix.lower() == ".docx" else read_text(path)
-    if len(text) > LONGEST_DOCUMENT:
-        raise FormatError(f"{path}: longer than the limit of {LONGEST_DOCUMENT:,} characters")
+    if len(text) > MAX_DOCUMENT_LENGTH:
+        raise FormatError(f"{path}: longer than the limit of {MAX_DOCUMENT_LENGTH:,} characters")
     return _NOT_PROSE.sub("", text) if path.suffix.lower() == ".md" else text
 
 

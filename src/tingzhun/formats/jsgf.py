@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.text_files import read_text
+from tingzhun.formats.files import read_text
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -37,7 +37,7 @@ _GRAMMAR = r"""
     %ignore /\/\*.*?\*\//s
 """
 _TYPED_IN_CHINESE = str.maketrans("；｜＝（）［］＜＞", ";|=()[]<>")
-_DEEPEST_NESTING = 50
+_MAX_NESTING = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +105,8 @@ def _is_grammar(path: Path) -> bool:
 
 
 def _expansion(node: Any, names: dict[str, str], path: Path, depth: int) -> Expansion:
-    if depth > 2 * _DEEPEST_NESTING:
-        raise FormatError(f"{path}: brackets are nested more than {_DEEPEST_NESTING} deep")
+    if depth > 2 * _MAX_NESTING:
+        raise FormatError(f"{path}: brackets are nested more than {_MAX_NESTING} deep")
     if isinstance(node, str):
         kind, line = node.type, node.line  # type: ignore[attr-defined]
         text = str(node) if kind == "WORD" else re.sub(r"\\(.)", r"\1", node[1:-1]).strip()

@@ -1,17 +1,24 @@
-"""An archive's recordings and their results. One that exists is whole, and is not made again."""
+"""Transcribing an archive, here or on a Dask cluster. A result that exists is not made again."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from tingzhun.audio.folders import list_recordings
-from tingzhun.core.errors import FormatError, OutputError
-from tingzhun.formats.manifest import read_paths
-from tingzhun.formats.output_folder import write_whole
-from tingzhun.formats.tables import write_table
+from tingzhun.audio.decoding import list_recordings
+from tingzhun.core.errors import FormatError, OutputError, TingzhunError
+from tingzhun.formats.files import write_whole
+from tingzhun.formats.tables.manifests import read_paths
+from tingzhun.formats.tables.sheets import write_table
 
 REPORT = "report.tsv"
+
+_IN_FLIGHT = 2000  # files; the scheduler need not hold a million
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -76,3 +83,39 @@ def _printable(text: str) -> str:
 
 def _from_anchor(path: Path) -> Path:
     return Path("".join(filter(str.isalnum, path.drive)), *path.parts[1:])
+
+
+def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Outcome]:
+    """Dask gives the files of a worker that dies to the others."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise TingzhunError('--scheduler needs: pip install "tingzhun[cluster]"') from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TingzhunError(f"no Dask scheduler answers at {address} ({error})") from error
+    with client:
+        if not client.nthreads():
+            logger.warning("The cluster has no workers yet; waiting for one")
+        left, under_way, sent = iter(paths), as_completed(loop=client.loop), {}
+
+        def send(count: int) -> None:
+            for path in islice(left, count):
+                future = client.submit(work, path, pure=False)
+                sent[future.key] = path
+                under_way.add(future)
+
+        send(_IN_FLIGHT)
+        for future in under_way:
+            path = sent.pop(future.key)
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield Outcome(path, None, "several workers died on it")
+            except (CancelledError, OSError) as error:
+                raise TingzhunError(
+                    f"lost the scheduler at {address}; run it again to go on"
+                ) from error
+            future.release()
+            send(1)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Protocol
 from tingzhun.audio.endpoints import Segment
 from tingzhun.audio.wave_files import GrowingWave
 from tingzhun.core.errors import OutputError, WorkspaceError
-from tingzhun.core.evidence import Heard
-from tingzhun.core.options import LONGEST_RECORDING
+from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.options import MAX_RECORDING_SECONDS
 from tingzhun.core.units import Samples, Seconds
 from tingzhun.domain.guidance import Guidance
 from tingzhun.recognizer import Recognizer
-from tingzhun.search.found import Found
+from tingzhun.search.result import SearchResult
 
 if TYPE_CHECKING:
     from tingzhun.workspace.workspace import Workspace
@@ -24,12 +24,12 @@ class Destination(Protocol):
 
     def save(self, samples: Samples) -> None: ...
 
-    def hear(self, segment: Segment) -> Iterable[Heard]: ...
+    def hear(self, segment: Segment) -> Iterable[TimedEvidence]: ...
 
-    def search(self, heard: Heard) -> Found:
+    def search(self, heard: TimedEvidence) -> SearchResult:
         """Its result may be thrown away."""
 
-    def keep(self, heard: Heard, found: Found) -> int | None: ...
+    def keep(self, heard: TimedEvidence, found: SearchResult) -> int | None: ...
 
     def close(self, *, is_whole: bool) -> None: ...
 
@@ -43,16 +43,13 @@ class Nowhere:
     def save(self, samples: Samples) -> None:
         pass
 
-    def hear(self, segment: Segment) -> Iterable[Heard]:
+    def hear(self, segment: Segment) -> Iterable[TimedEvidence]:
         return self._recognizer().hear([segment])
 
-    def search(self, heard: Heard) -> Found:
-        [finish] = self._recognizer().searcher.prepare(
-            heard.evidence, heard.start, [self._guidance]
-        )
-        return finish(())
+    def search(self, heard: TimedEvidence) -> SearchResult:
+        return self._recognizer().searcher.search(heard, self._guidance)
 
-    def keep(self, heard: Heard, found: Found) -> None:
+    def keep(self, heard: TimedEvidence, found: SearchResult) -> None:
         pass
 
     def close(self, *, is_whole: bool) -> None:
@@ -63,8 +60,8 @@ class Stored:
     """Adds to a live recording, first catching up with any sound that an earlier stream left."""
 
     def __init__(self, workspace: "Workspace", recording: int) -> None:
-        self._workspace, self._intake, self._recording = workspace, workspace.intake, recording
-        self._claim = workspace.intake.claims[recording]
+        self._workspace, self._ingest, self._recording = workspace, workspace.ingest, recording
+        self._claim = workspace.ingest.claims[recording]
         if not workspace.recordings.get(recording).is_live:
             raise WorkspaceError(f"recording {recording} is a file, and cannot be added to")
         self._claim.acquire()
@@ -81,21 +78,21 @@ class Stored:
         return self._wave.length
 
     def save(self, samples: Samples) -> None:
-        if self.length > LONGEST_RECORDING:
-            raise OutputError(f"a recording lasts at most {LONGEST_RECORDING // 3600} hours")
+        if self.length > MAX_RECORDING_SECONDS:
+            raise OutputError(f"a recording lasts at most {MAX_RECORDING_SECONDS // 3600} hours")
         try:
             self._wave.append(samples)
         except OSError as error:
             raise OutputError(f"the sound cannot be saved: {error.strerror}") from error
 
-    def hear(self, segment: Segment) -> Iterable[Heard]:
-        return self._intake.hear(self._recording, [segment])
+    def hear(self, segment: Segment) -> Iterable[TimedEvidence]:
+        return self._ingest.hear(self._recording, [segment])
 
-    def search(self, heard: Heard) -> Found:
-        return self._intake.search(self._recording, heard)
+    def search(self, heard: TimedEvidence) -> SearchResult:
+        return self._ingest.search(self._recording, heard)
 
-    def keep(self, heard: Heard, found: Found) -> int | None:
-        draft = self._intake.keep(self._recording, heard, found)
+    def keep(self, heard: TimedEvidence, found: SearchResult) -> int | None:
+        draft = self._ingest.keep(self._recording, heard, found)
         return draft.id if draft else None
 
     def close(self, *, is_whole: bool) -> None:
@@ -103,6 +100,6 @@ class Stored:
             self._wave.close()
             self._workspace.recordings.change(self._recording, length=self.length)
             if is_whole:
-                self._intake.finish(self._recording)
+                self._ingest.finish(self._recording)
         finally:
             self._claim.release()

@@ -9,19 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from tingzhun.audio.endpoints import SETTLING_PAUSE, STEP_SAMPLES, Endpointer, Segment
-from tingzhun.core.evidence import Heard
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.options import SEGMENT_SECONDS
-from tingzhun.core.transcript import Utterance
+from tingzhun.core.transcript import Column, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 from tingzhun.jobs.destinations import Destination
-from tingzhun.jobs.partials import Partials
+from tingzhun.language.tokens import to_script
 from tingzhun.recognizer import Recognizer
 from tingzhun.runtime.priority import Urgency, in_turn, is_outranked, working
-from tingzhun.search.found import Found
+from tingzhun.search.result import SearchResult
 
-_LONGEST_BACKLOG: Seconds = 600  # of speech in memory; past it, `feed` waits after saving
+_MAX_BACKLOG: Seconds = 600  # of speech in memory; past it, `feed` waits after saving
 _FIRST_PARTIAL: Seconds = 0.6  # of a segment, whose margin is 0.26
 _PARTIAL_EVERY: Seconds = 0.3
+
+_WINDOW: Seconds = 3
+_CUT_EDGE: Seconds = 0.5  # a window that opens mid-word hears its first syllables badly
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Done:
 
 
 Event = Partial | Final | TurnEnded | Done
-_Result = list[tuple[Heard, Found]]
+_Result = list[tuple[TimedEvidence, SearchResult]]
 
 
 class LiveStream:
@@ -82,7 +85,7 @@ class LiveStream:
             self._pool = np.concatenate([self._pool, samples])
             if len(self._pool) >= self._segment:
                 self._drain()
-            self._changed.wait_for(lambda: self._is_stopped or self._backlog() < _LONGEST_BACKLOG)
+            self._changed.wait_for(lambda: self._is_stopped or self._backlog() < _MAX_BACKLOG)
         return True
 
     def end_turn(self) -> None:
@@ -193,3 +196,19 @@ class LiveStream:
 
 def _key(segment: Segment) -> tuple[Seconds, int]:
     return segment.start, len(segment.samples)
+
+
+class Partials:
+    def __init__(self) -> None:
+        self._columns: list[Column] = []
+
+    def text(self, recognizer: Recognizer, segment: Segment) -> str:
+        window = segment.samples[-to_samples(_WINDOW) :]
+        skipped = (len(segment.samples) - len(window)) / SAMPLE_RATE
+        start = segment.start + skipped
+        for heard in recognizer.acoustic_model.listen([Segment(start, window)], proposes=False):
+            kept = [each for each in self._columns if skipped and each.start < start + _CUT_EDGE]
+            edge = kept[-1].end if kept else 0
+            fresh = recognizer.searcher.sketch(heard)
+            self._columns = kept + [each for each in fresh if each.best and each.moment >= edge]
+        return to_script(join_text(each.best for each in self._columns), recognizer.script)

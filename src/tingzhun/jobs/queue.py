@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from tingzhun.core.errors import BusyError, NotFoundError, TingzhunError
 from tingzhun.runtime.priority import Urgency, working
-from tingzhun.workspace.recordings import Recording
+from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
 
-MOST_WAITING = 200
+MAX_WAITING = 200
 
 logger = logging.getLogger(__name__)
 
@@ -18,14 +18,14 @@ logger = logging.getLogger(__name__)
 class Queue:
     """It keeps nothing of its own: an unfinished recording is what is left to do."""
 
-    def __init__(self, workspace: Workspace, most_waiting: int = MOST_WAITING) -> None:
-        self._workspace, self._most_waiting = workspace, most_waiting
+    def __init__(self, workspace: Workspace, max_waiting: int = MAX_WAITING) -> None:
+        self._workspace, self._max_waiting = workspace, max_waiting
         self._pool = ThreadPoolExecutor(1, "tingzhun-queue")
         self._closed = threading.Event()
         self.waiting: set[int] = set()  # with the one that is under way
 
     def check_room(self) -> None:
-        if len(self.waiting) >= self._most_waiting:
+        if len(self.waiting) >= self._max_waiting:
             raise BusyError(f"{len(self.waiting)} recordings are waiting; try again later")
 
     def submit(self, recording: Recording) -> None:
@@ -42,7 +42,7 @@ class Queue:
         self._pool.shutdown(cancel_futures=True)
 
     def _run(self, number: int) -> None:
-        claim = self._workspace.intake.claims[number]
+        claim = self._workspace.ingest.claims[number]
         if claim.acquire(blocking=False):  # or a live stream has it
             try:
                 with working(Urgency.BULK), suppress(NotFoundError):  # it was deleted meanwhile
@@ -58,7 +58,7 @@ class Queue:
 
         try:
             note(None)
-            for _ in self._workspace.intake.steps(recording, on_damage=note):
+            for _ in self._workspace.ingest.steps(recording, on_damage=note):
                 if self._closed.is_set():
                     return
         except NotFoundError:

@@ -1,6 +1,6 @@
 """Characters with their readings, and words with their frequencies, memory-mapped."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,21 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.units import Floats, Ints
-from tingzhun.phonetics.units import SOUND_COUNT
+from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
 from tingzhun.runtime.cache import cached_folder
 
-LONGEST_WORD = 6
+MAX_WORD_LENGTH = 6
 # Common in speech, but rare in the writing that the lexicon and the models learned from.
 PARTICLES = "啊呀吧呢嘛吗啦哦噢嗯呃哎诶唉呗嘞哟咯喂咱您"
 
 _UNKNOWN_WORD_SCORE = -20.0
-_LEAST_CHARACTER_SCORE = -13.0
+_MIN_CHARACTER_SCORE = -13.0
 
 
 class Trie(NamedTuple):
     """Words of two or more characters, by their sounds. Node 0 is the root."""
 
-    sounds: Ints  # [node]: the sound that leads to it, ascending among siblings
+    syllables: Ints  # [node]: the sound that leads to it, ascending among siblings
     children: Ints  # [node + 1]: a node's children are children[node]:children[node + 1]
     words: Ints  # [node + 1]: likewise the words that end at it
     word_readings: Ints  # [word, LONGEST_WORD], padded with -1
@@ -34,18 +34,18 @@ class Lexicon:
     """A reading is one character said as one syllable. Readings are sorted by sound."""
 
     def __init__(self) -> None:
-        self._folder = cached_folder("lexicon-2", _build)
+        self._folder = cached_folder("lexicon-3", _build)
         readings = self._load("readings")
         self.characters: NDArray[np.str_] = readings["character"].copy()
-        self.sounds: Ints = readings["sound"].copy()
+        self.syllables: Ints = readings["syllable"].copy()
         self.tones: Ints = readings["tone"].copy()
         self.log_shares: Floats = readings["log_share"].copy()  # 0 for the usual reading
         self.log_characters: Floats = readings["log_character"].copy()  # frequency in any word
         self.log_words: Floats = readings["log_word"].copy()  # frequency as a word on its own
         self._talk_odds: Floats = readings["talk_odds"].copy()  # log of how much commoner in talk
-        self.first_readings = np.searchsorted(self.sounds, np.arange(SOUND_COUNT + 1))
-        self.real_sounds = np.flatnonzero(np.diff(self.first_readings)).astype(np.int32)
-        names = "trie_sounds", "trie_children", "trie_words", "word_readings", "word_scores"
+        self.first_readings = np.searchsorted(self.syllables, np.arange(BASE_SYLLABLE_COUNT + 1))
+        self.real_syllables = np.flatnonzero(np.diff(self.first_readings)).astype(np.int32)
+        names = "trie_syllables", "trie_children", "trie_words", "word_readings", "word_scores"
         self.trie = Trie(*map(self._load, names))
         self._texts = self._load("texts")
         self._text_scores = self._load("text_scores")
@@ -60,7 +60,7 @@ class Lexicon:
         spans = [
             range(start, stop)
             for stop in range(1, len(tokens) + 1)
-            for start in range(max(stop - LONGEST_WORD, 0), stop)
+            for start in range(max(stop - MAX_WORD_LENGTH, 0), stop)
         ]
         found = self._find(["".join(tokens[span.start : span.stop]) for span in spans])
         best: dict[int, tuple[float, list[range]]] = {0: (0.0, [])}
@@ -82,23 +82,23 @@ class Lexicon:
         the rarest characters would look well predicted.
         """
         readings = np.array([(self.readings_of(each) or [-1])[0] for each in characters], np.int32)
-        known = np.where(readings >= 0, self.log_characters[readings], _LEAST_CHARACTER_SCORE)
-        return known.clip(min=_LEAST_CHARACTER_SCORE).astype(np.float32)
+        known = np.where(readings >= 0, self.log_characters[readings], _MIN_CHARACTER_SCORE)
+        return known.clip(min=_MIN_CHARACTER_SCORE).astype(np.float32)
 
     def talk_probability(self, characters: Iterable[str]) -> float:
         """Return how likely they are to be talk, and not written text that is read out."""
         readings = [reading for each in characters for reading in self.readings_of(each)[:1]]
         return 0.5 + 0.5 * float(np.tanh(self._talk_odds[readings].sum() / 4))
 
-    def words_said(self, sounds: Iterable[object], least_frequency: float) -> list[str]:
+    def words_said(self, syllables: Iterable[object], min_frequency: float) -> list[str]:
         """Words of two or more characters with these sounds, in any tones, the commonest first."""
         trie, node = self.trie, 0
-        for sound in sounds:
+        for syllable in syllables:
             children = range(trie.children[node], trie.children[node + 1])
-            if (node := next((n for n in children if trie.sounds[n] == sound), -1)) < 0:
+            if (node := next((n for n in children if trie.syllables[n] == syllable), -1)) < 0:
                 return []
         words = sorted(range(*trie.words[node : node + 2]), key=lambda w: -trie.word_scores[w])
-        rows = (trie.word_readings[w] for w in words if trie.word_scores[w] >= least_frequency)
+        rows = (trie.word_readings[w] for w in words if trie.word_scores[w] >= min_frequency)
         return ["".join(self.characters[row[row >= 0]]) for row in rows]
 
     def is_numeral(self, word: str) -> bool:
@@ -128,3 +128,21 @@ def _build(folder: Path) -> None:
     from tingzhun.language.lexicon_building import build_lexicon
 
     build_lexicon(folder)
+
+
+def trie_arrays(words: Sequence[tuple[int, ...]]) -> tuple[Ints, Ints, Ints]:
+    """Return the `syllables`, `children` and `words` arrays of a `Trie`.
+
+    Nodes are in breadth-first order, so a node's children are a range. So are its words, which
+    must be sorted by length, and then by their syllables.
+    """
+    prefixes = {()} | {word[:length] for word in words for length in range(1, len(word) + 1)}
+    nodes = sorted(sorted(prefixes), key=len)
+    number = {prefix: index for index, prefix in enumerate(nodes)}
+    everyone = np.arange(len(nodes) + 1)
+    parents = [number[prefix[:-1]] for prefix in nodes[1:]]
+    return (
+        np.array([-1] + [node[-1] for node in nodes[1:]], np.int32),
+        (np.searchsorted(parents, everyone) + 1).astype(np.int32),
+        np.searchsorted([number[word] for word in words], everyone).astype(np.int32),
+    )

@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 from wordfreq import get_frequency_dict
 
-from tingzhun.language.lexicon import LONGEST_WORD, PARTICLES
-from tingzhun.language.script import is_han, to_script
-from tingzhun.language.trie import trie_arrays
-from tingzhun.phonetics.readings import all_readings, parse_pinyin, read
-from tingzhun.phonetics.units import Syllable
+from tingzhun.language.lexicon import MAX_WORD_LENGTH, PARTICLES, trie_arrays
+from tingzhun.language.pinyin import all_readings, parse_pinyin, read
+from tingzhun.language.syllables import Syllable
+from tingzhun.language.tokens import is_han, to_script
 
 SPOKEN_WORDS_FILE = Path(__file__).with_name("spoken_words.txt")
 
@@ -23,7 +22,7 @@ _TOTAL_COUNT = 60_000_000  # that the mixture is scaled to, which is about jieba
 _NEWS_SHARE, _MODERN_SHARE, _SPOKEN_SHARE = 0.35, 0.45, 0.2
 _MIN_NEW_WORD_FREQUENCY = 2e-7  # for one that jieba lacks; rarer ones are mostly fragments
 _UNIFIED_IDEOGRAPHS = range(0x4E00, 0x9FA6)
-_LEAST_WORD_COUNT = 3
+_MIN_WORD_COUNT = 3
 # How often a reading is assumed to occur before any word is counted, as a share of the character.
 _FIRST_READING_SHARE, _OTHER_READING_SHARE = 0.2, 0.002
 _SPOKEN_WORDS = dict.fromkeys(PARTICLES + "幺哈", 20_000)  # minimum counts
@@ -51,7 +50,7 @@ def build_lexicon(folder: Path) -> None:
     table = np.array(
         [
             (
-                character, syllable.sound, syllable.tone, np.log(shares[syllable, character]),
+                character, syllable.base, syllable.tone, np.log(shares[syllable, character]),
                 np.log(character_counts[character] / total),
                 np.log(counts.get(character, 1) / total),
                 np.log(0.1 + 0.9 * scale * in_talk[character] / character_counts[character]),
@@ -59,7 +58,7 @@ def build_lexicon(folder: Path) -> None:
             for syllable, character in readings
         ],
         dtype=[
-            ("character", "U1"), ("sound", "i4"), ("tone", "i4"), ("log_share", "f4"),
+            ("character", "U1"), ("syllable", "i4"), ("tone", "i4"), ("log_share", "f4"),
             ("log_character", "f4"), ("log_word", "f4"), ("talk_odds", "f4"),
         ],
     )  # fmt: skip
@@ -71,15 +70,17 @@ def build_lexicon(folder: Path) -> None:
     np.save(folder / "text_is_numeral.npy", np.array([text in numerals for text in texts]))
 
     number = {reading: index for index, reading in enumerate(readings)}
-    by_sound = {word: tuple(s.sound for s, _ in spelled[word]) for word in texts if len(word) > 1}
-    words = sorted(by_sound, key=lambda word: (len(word), by_sound[word]))
+    by_syllables = {
+        word: tuple(s.base for s, _ in spelled[word]) for word in texts if len(word) > 1
+    }
+    words = sorted(by_syllables, key=lambda word: (len(word), by_syllables[word]))
     rows = [
-        [number[r] for r in spelled[word]] + [-1] * (LONGEST_WORD - len(word)) for word in words
+        [number[r] for r in spelled[word]] + [-1] * (MAX_WORD_LENGTH - len(word)) for word in words
     ]
     np.save(folder / "word_readings.npy", np.array(rows, "i4"))
     np.save(folder / "word_scores.npy", np.log([counts[w] / total for w in words], dtype="f4"))
-    arrays = trie_arrays([by_sound[word] for word in words])
-    for name, array in zip(("sounds", "children", "words"), arrays, strict=True):
+    arrays = trie_arrays([by_syllables[word] for word in words])
+    for name, array in zip(("syllables", "children", "words"), arrays, strict=True):
         np.save(folder / f"trie_{name}.npy", array)
 
 
@@ -102,7 +103,7 @@ def _modern_counts(news: Counter[str]) -> Counter[str]:
     commonest: dict[tuple[Syllable | None, ...], str] = {}
     counts: Counter[str] = Counter()
     for word, frequency in frequencies.items():  # the commonest first
-        if not is_han(word) or len(word) > LONGEST_WORD or "著" in word:
+        if not is_han(word) or len(word) > MAX_WORD_LENGTH or "著" in word:
             continue
         is_common = frequency >= _MIN_NEW_WORD_FREQUENCY
         homophone = commonest.setdefault(tuple(read(word)), word) if is_common else word
@@ -121,7 +122,7 @@ def _jieba_counts() -> tuple[Counter[str], set[str]]:
     numerals = set()
     for line in Path(jieba.origin).with_name("dict.txt").read_text("utf-8").splitlines():
         word, count, kind = line.split()
-        if is_han(word) and len(word) <= LONGEST_WORD and int(count) >= _LEAST_WORD_COUNT:
+        if is_han(word) and len(word) <= MAX_WORD_LENGTH and int(count) >= _MIN_WORD_COUNT:
             simplified = to_script(word, "simplified")
             counts[simplified] += int(count)
             if kind in ("m", "mq", "t"):

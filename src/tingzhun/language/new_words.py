@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tingzhun.language.lexicon import PARTICLES, Lexicon
-from tingzhun.language.script import is_han
+from tingzhun.language.tokens import is_han
 
-LONGEST_NEW_WORD = 6
+MAX_NEW_WORD_LENGTH = 6
 # These sound alike, and only the meaning of each sentence can choose among them.
 FUNCTION_WORDS = frozenset("他她它的得地在再那哪做作了着过是和与及或也就都把被给让对" + PARTICLES)
 
@@ -22,7 +22,7 @@ _NO_PART = FUNCTION_WORDS | set("由请从到去向等说称")
 
 def word_around(tokens: Sequence[str], place: int, lexicon: Lexicon) -> range:
     """A name that the lexicon lacks falls apart into characters and rare words. This joins them."""
-    sentence = _Sentence(tokens, lexicon)
+    sentence = _Segmentation(tokens, lexicon)
     index = next(index for index, word in enumerate(sentence.words) if place in word)
     text = sentence.texts[index]
     is_known = len(text) > 1 and not sentence.is_loose(index)
@@ -34,7 +34,7 @@ def word_around(tokens: Sequence[str], place: int, lexicon: Lexicon) -> range:
     return person if person and not is_place and len(text) < 3 else found
 
 
-class _Sentence:
+class _Segmentation:
     def __init__(self, tokens: Sequence[str], lexicon: Lexicon) -> None:
         self._tokens = tokens
         self.words = lexicon.segment(list(tokens))
@@ -43,8 +43,8 @@ class _Sentence:
 
     def is_loose(self, index: int) -> bool:
         text = self._text(index)
-        least = _FREE_CHARACTER if len(text) == 1 else _FREE_WORD
-        return is_han(text) and text[-1] not in _NO_PART and self._frequencies[index] < least
+        minimum = _FREE_CHARACTER if len(text) == 1 else _FREE_WORD
+        return is_han(text) and text[-1] not in _NO_PART and self._frequencies[index] < minimum
 
     def person(self, place: int, *, strict: bool) -> range | None:
         """A surname and a given name. If `strict`, only one that holds the place's whole word."""
@@ -67,7 +67,7 @@ class _Sentence:
         in_a_run = any(len(self._text(n)) == 1 and self.is_loose(n) for n in (index - 1, index + 1))
         if is_free and not in_a_run and text not in _PLACE_ENDINGS:  # a word of its own, such as 而
             return self.words[index]
-        for _ in range(LONGEST_NEW_WORD):
+        for _ in range(MAX_NEW_WORD_LENGTH):
             is_closed = self._length(first, last) > 2 and self.texts[last].endswith(_PLACE_ENDINGS)
             last += not is_closed and self._joins(last + 1, first, last)
             is_after = self._text(first - 1).endswith(_PLACE_ENDINGS)
@@ -99,7 +99,7 @@ class _Sentence:
         """Two longer words in a row are more often two names than one."""
         length = len(self._text(index))
         is_second = length > 1 and self._length(first, last) > last + 1 - first
-        room = min(LONGEST_NEW_WORD - self._length(first, last), 3 if first == last else 2)
+        room = min(MAX_NEW_WORD_LENGTH - self._length(first, last), 3 if first == last else 2)
         return self.is_loose(index) and not is_second and length <= room
 
     def _rarer_side(self, first: int, last: int) -> int:

@@ -1,15 +1,19 @@
-"""Which spoken numerals are written as digits.
+"""Numbers in both directions: spoken numerals to digits, and digits to their readings.
 
 cn2an gives the values. It would also write 一起 as 1起, so whether a run of numerals is a number
 at all is decided here, from the words that it lies in and the words around it.
 """
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-_DIGITS = str.maketrans("零〇一幺二两三四五六七八九", "0011223456789")
+_DIGIT_WORDS = "零〇一幺二两三四五六七八九"
+NUMERALS = f"{_DIGIT_WORDS}十百千万亿"
+
 _DIGIT = "[零〇一幺二三四五六七八九]"
-_NUMERAL = "[零〇一幺二两三四五六七八九十百千万亿]"
+_NUMERAL = f"[{NUMERALS}]"
+_DIGITS = str.maketrans(_DIGIT_WORDS, "0011223456789")
 # The second 点 of 三点二十分 or 三点五十 is a time of day, not a decimal point.
 _NUMBER = re.compile(
     rf"(?P<sign>百分之|负)?(?P<whole>{_NUMERAL}+)"
@@ -33,10 +37,29 @@ _SET_PHRASE = re.compile(
 )
 _NOT_A_DECIMAL = re.compile("一点一[点滴]|(?<=[这那第])一点")
 
-Span = tuple[int, int, str]  # start and stop among the characters, and the digits
+NumberSpan = tuple[int, int, str]  # start and stop among the characters, and the digits
+
+DIGIT_NAMES = str.maketrans("0123456789", "零一二三四五六七八九")
+_MAX_CARDINAL_DIGITS = 16
+_MAX_READINGS = 24
+# A sign's readings, with {} for the number that it is attached to.
+_SIGNS = {
+    "%": ("百分之{}", "{}"),
+    "-": ("负{}", "零下{}", "{}"),
+    "°C": ("{}度", "{}摄氏度"),
+    "$": ("{}美元", "{}"),
+    "¥": ("{}元", "{}块", "{}"),
+}
+_SEPARATORS = {
+    ":": ("点", "比", ""),
+    "-": ("到", "至", "比", "杠", ""),
+    "/": ("", "月"),
+    ".": ("点",),
+}
+_MINUTES = {"00": ["", "整"], "30": ["三十分", "半"]}
 
 
-def find_numbers(words: Sequence[str], is_numeral: Callable[[str], bool]) -> Iterator[Span]:
+def find_numbers(words: Sequence[str], is_numeral: Callable[[str], bool]) -> Iterator[NumberSpan]:
     """`words` are a clause's words in order, without punctuation."""
     text = "".join(words)
     # Names, idioms and ordinary words keep their characters, so hide them from the pattern.
@@ -116,3 +139,42 @@ def _digits(match: re.Match[str]) -> str | None:
     if match["fraction"]:
         digits += "." + match["fraction"].translate(_DIGITS)
     return {"百分之": "{}%", "负": "-{}"}.get(match["sign"], "{}").format(digits + scale)
+
+
+def number_readings(number: str) -> list[str]:
+    """Readings of a match of `tokens.NUMBER`, the most usual first."""
+    for sign, patterns in _SIGNS.items():
+        bare = number.removesuffix(sign) if sign in ("%", "°C") else number.removeprefix(sign)
+        if bare != number:
+            return [p.format(reading) for p in patterns for reading in number_readings(bare)]
+    parts = re.split(r"([:/-]|\.(?=\d+\.))", number.replace(",", ""))
+    choices = [_SEPARATORS.get(part) or _plain_readings(part) for part in parts]
+    readings = list(map("".join, itertools.islice(itertools.product(*choices), _MAX_READINGS)))
+    match parts:
+        case [numerator, "/", denominator]:
+            readings.insert(
+                0, f"{_plain_readings(denominator)[0]}分之{_plain_readings(numerator)[0]}"
+            )
+        case [hour, ":", minute] if minute.isdigit():
+            minutes = _MINUTES.get(minute) or [f"{_plain_readings(minute)[0]}分"]
+            readings += [
+                f"{h}点{m}" for h in _plain_readings(hour.lstrip("0") or "0") for m in minutes
+            ]
+    return list(dict.fromkeys(readings))
+
+
+def _plain_readings(number: str) -> list[str]:
+    whole, point, fraction = number.partition(".")
+    one_by_one = whole.translate(DIGIT_NAMES)
+    readings = [one_by_one, one_by_one.replace("一", "幺")]
+    if not whole.startswith("0") and len(whole) <= _MAX_CARDINAL_DIGITS:
+        from cn2an import an2cn
+
+        cardinal: str = an2cn(int(whole))
+        shortened = re.sub("(?<=[百千万][一二三四五六七八九])[十百千]$", "", cardinal)  # 三百五
+        with_liang = [
+            re.sub("(?<!十)二(?=[百千万亿])|^二$", "两", each) for each in (cardinal, shortened)
+        ]
+        readings = [cardinal, *with_liang, *readings]
+    tail = "点" * len(point) + fraction.translate(DIGIT_NAMES)
+    return [reading + tail for reading in dict.fromkeys(readings)]

@@ -1,10 +1,16 @@
-"""Dividing text into the tokens that get a column each, and the punctuation between them."""
+"""Chinese characters in both scripts, and dividing text into tokens and punctuation."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
-from tingzhun.language.script import HAN, is_han
+from opencc import OpenCC
+
+from tingzhun.core.options import ChineseScript
+
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
+_HAN_RUN = re.compile(f"[{HAN}]+")
 
 NUMBER = r"(?:(?<![A-Za-z0-9%])-|[$¥])?[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:[.:/-][0-9]+)*(?:%|°C)?"
 _LATIN = r"[A-Za-zÀ-ÖØ-öø-ɏ]"
@@ -13,6 +19,28 @@ _LATIN_WORD = rf"{_LATIN}(?:{_LATIN}|[0-9]|['.&-](?={_LATIN}))*\+*"
 TOKEN = re.compile(f"[{HAN}]|{_LATIN_WORD}|{NUMBER}")
 
 _FULL_WIDTH = dict(zip(",.?!:;。、·", "，。？！：；。、·", strict=True))
+
+
+def is_han(text: str) -> bool:
+    return _HAN_RUN.fullmatch(text) is not None
+
+
+def to_script(text: str, script: ChineseScript) -> str:
+    """Convert character for character, so that positions and times stay valid."""
+    converter = _converter("t2s" if script == "simplified" else "s2tw")
+
+    def convert(run: re.Match[str]) -> str:
+        converted: str = converter.convert(run[0])
+        if len(converted) == len(run[0]):
+            return converted
+        return "".join(converter.convert(character)[0] for character in run[0])
+
+    return _HAN_RUN.sub(convert, text)
+
+
+@cache
+def _converter(configuration: str) -> OpenCC:
+    return OpenCC(configuration)
 
 
 def is_english(tokens: Sequence[str]) -> bool:

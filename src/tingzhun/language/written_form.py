@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from tingzhun.core.options import Script
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.transcript import Column, Mention, Utterance, Word, join_text
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.numerals import find_numbers
-from tingzhun.language.script import to_script
+from tingzhun.language.tokens import to_script
 
 _WIDE_BRACKETS = str.maketrans("()", "（）")
 
@@ -76,7 +76,7 @@ def _write_clause(tokens: list[str], lexicon: Lexicon) -> list[tuple[range, str]
     return [(span, numbers.get(span) or "".join(tokens[span.start : span.stop])) for span in spans]
 
 
-def in_script(utterance: Utterance, script: Script) -> Utterance:
+def in_script(utterance: Utterance, script: ChineseScript) -> Utterance:
     """Search works in simplified characters. The best text is converted whole, so that context
     chooses among traditional forms (頭髮, 發展).
     """
@@ -103,12 +103,12 @@ def in_script(utterance: Utterance, script: Script) -> Utterance:
     )
 
 
-def _convert_together(parts: list[str], script: Script) -> list[str]:
+def _convert_together(parts: list[str], script: ChineseScript) -> list[str]:
     converted = to_script("".join(parts), script)
     return [converted[start:stop] for start, stop in pairwise([0, *accumulate(map(len, parts))])]
 
 
-def _column_in_script(column: Column, best: str, script: Script) -> Column:
+def _column_in_script(column: Column, best: str, script: ChineseScript) -> Column:
     candidates = {best: replace(column.candidates[0], text=best)}
     for candidate in column.candidates[1:]:
         text = to_script(candidate.text, script)

@@ -7,21 +7,25 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from tingzhun.core.units import Floats
-from tingzhun.core.voice import Voice
-from tingzhun.core.weights import Weights
+from tingzhun.core.weights import Voice, Weights
 from tingzhun.domain.compiling import wording_library
 from tingzhun.domain.guidance import Guidance
+from tingzhun.language.syllables import FINALS, INITIALS
 from tingzhun.learning.layers import fit_layer
-from tingzhun.learning.lessons import ERROR_COST, Lesson, is_verbatim, proposed_sounds
-from tingzhun.phonetics.units import FINALS, INITIALS
-from tingzhun.search.forward_backward import forward_backward
-from tingzhun.search.scored import ScoredLattice
-from tingzhun.search.searcher import Search, Searcher
+from tingzhun.learning.lessons import ERROR_COST, Lesson, is_verbatim, proposed_syllables
+from tingzhun.search.pipeline import Searcher
+from tingzhun.search.result import MIN_ARC_POSTERIOR
+from tingzhun.search.scored_lattice import forward_backward
+from tingzhun.search.state import SearchState, WordLattice
+from tingzhun.search.terms.arcs import add_terms
+from tingzhun.search.terms.spotting import spot_terms
+from tingzhun.search.terms.understanding import read_guided_result
+from tingzhun.search.weight_files import kind_of
 
-LEAST_LESSONS = 8
+MIN_LESSONS = 8
 
 _HELD_BACK_EVERY = 5
-_MOST_HELD_BACK = 30
+_MAX_HELD_BACK = 30
 _CONFUSION_PRIOR = 5  # times that each unit is assumed to have been written rightly
 # One source gains what the other loses. Left free, both rise, as the loss rewards being sure.
 _TRUSTS = (0.8, 0.9, 1, 1.12, 1.25)
@@ -47,17 +51,17 @@ def adapt(lessons: Sequence[Lesson], searcher: Searcher, current: Guidance) -> A
     taught, held_back, pairs = [], [], []
     for number, lesson in enumerate(lessons):
         phones = phone_model.posteriors(lesson.evidence.hidden, groups)
-        written = proposed_sounds(lesson, phones, searcher.lexicon)
+        written = proposed_syllables(lesson, phones, searcher.lexicon)
         if not is_verbatim(lesson, phones, written):
             continue
-        if number % _HELD_BACK_EVERY == 2 and number < _HELD_BACK_EVERY * _MOST_HELD_BACK:
+        if number % _HELD_BACK_EVERY == 2 and number < _HELD_BACK_EVERY * _MAX_HELD_BACK:
             held_back.append(lesson)
             continue
         taught.append(lesson)
         both = zip(written, lesson.syllables, strict=True)
-        pairs += [(sound, said.sound) for sound, said in both if said and sound is not None]
+        pairs += [(base, said.base) for base, said in both if said and base is not None]
     count = len(taught) + len(held_back)
-    if count < LEAST_LESSONS or not (taught and held_back):
+    if count < MIN_LESSONS or not (taught and held_back):
         return Adaptation(None, count)
     initials, finals = _confusions(pairs)
     voice = Voice(fit_layer(taught, phone_model, groups), initials, finals)
@@ -88,32 +92,39 @@ def _confusions(pairs: Sequence[tuple[int, int]]) -> list[Floats]:
 
 
 class _Trial:
-    """Lessons searched as far as the masked LM, which costs too much and which no voice changes."""
+    """Searches lessons without the masked LM, which costs too much and which no voice changes."""
 
     def __init__(self, lessons: Sequence[Lesson], searcher: Searcher, guidance: Guidance) -> None:
-        self._cases: list[tuple[Lesson, Search, Weights, ScoredLattice, Floats]] = []
+        self._lexicon = searcher.lexicon
+        self._cases: list[tuple[Lesson, WordLattice, Weights, Floats]] = []
         for lesson in lessons:
-            weights = searcher.weights_for(lesson.evidence)[0]
-            search = Search(searcher, lesson.evidence, 0, guidance)
-            search.scored = scored = search.scored.weighed(weights).pruned(1e-7)
-            costs = ERROR_COST * np.array(lesson.arc_errors(scored.lattice), np.float32)
-            self._cases.append((lesson, search, weights, scored, costs))
+            weights = searcher.weights[kind_of(lesson.evidence)][0]
+            words = searcher.build(lesson.heard, guidance)
+            words = replace(words, scored=words.scored.weighed(weights).pruned(MIN_ARC_POSTERIOR))
+            costs = ERROR_COST * np.array(lesson.arc_errors(words.scored.lattice), np.float32)
+            self._cases.append((lesson, words, weights, costs))
 
     def loss(self, voice: Voice) -> float:
-        """How much probability goes to paths with errors. Trust is drawn towards 1."""
+        """Return how much probability goes to paths with errors. Trust is drawn towards 1."""
         total = _TRUST_RIDGE * ((voice.phone_trust - 1) ** 2 + (voice.proposer_trust - 1) ** 2)
-        for _, _, weights, scored, costs in self._cases:
-            lattice = scored.weighed(weights.trusting(voice)).lattice
+        for _, words, weights, costs in self._cases:
+            lattice = words.scored.weighed(weights.trusting(voice)).lattice
             scores, nodes = lattice.acoustic + lattice.language, len(lattice.times)
             total += forward_backward(lattice.sources, lattice.targets, scores, nodes)[1]
             total -= forward_backward(lattice.sources, lattice.targets, scores - costs, nodes)[1]
         return total
 
     def errors(self, voice: Voice | None, wording: Guidance | None = None) -> int:
+        """Count the token errors with that voice's trust, and with the phrases of `wording`."""
         total = 0
-        for lesson, search, general, _, _ in self._cases:
-            weights = general.trusting(voice)
-            last = search.guided(wording, search.spot(wording), weights) if wording else search
-            tokens = [column.best.lower() for column in last.finish(weights).columns if column.best]
+        for lesson, words, weights, _ in self._cases:
+            state = SearchState.of(
+                words, wording or Guidance(), weights.trusting(voice), self._lexicon
+            )
+            result = state.baseline
+            if wording:
+                state = add_terms(state, spot_terms(words.spans, wording), words.spans)
+                result = read_guided_result(state, self._lexicon)
+            tokens = [column.best.lower() for column in result.columns if column.best]
             total += Levenshtein.distance(lesson.tokens, tokens)
         return total

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from tingzhun.acoustic.phone_model import PhoneModel, softmax
 from tingzhun.core.units import Floats, Ints
+from tingzhun.language.syllables import BLANK
 from tingzhun.learning.lessons import Lesson
-from tingzhun.phonetics.units import BLANK
 
 RIDGE = 20.0
 _STEPS = 20
 _SETTLED = 0.9995  # a frame that is predicted this well has nothing to teach
 _FLOOR = 1e-5
-_MOST_FRAMES = 40_000
+_MAX_FRAMES = 40_000
 
 
 def fit_layer(
@@ -35,7 +35,7 @@ def fit_layer(
         wanted = _occupancy(believed, np.array(units, np.int32))
         kept = ((believed * wanted).sum(axis=1) < _SETTLED) & wanted.any(axis=1)
         rows.append((lesson.evidence.hidden[kept], logits[kept], wanted[kept]))
-    hidden, logits, wanted = (np.concatenate(p)[-_MOST_FRAMES:] for p in zip(*rows, strict=True))
+    hidden, logits, wanted = (np.concatenate(p)[-_MAX_FRAMES:] for p in zip(*rows, strict=True))
     inputs = np.column_stack([hidden, np.ones(len(hidden))]).astype(np.float32)
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

@@ -6,23 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from tingzhun.acoustic.posteriors import Posteriors
-from tingzhun.core.evidence import Evidence, Proposed
+from tingzhun.acoustic.phone_model import Posteriors
+from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import to_script
-from tingzhun.language.tokens import split_marked
-from tingzhun.phonetics.readings import read
-from tingzhun.phonetics.units import Syllable, unit_likeness
+from tingzhun.language.pinyin import read
+from tingzhun.language.syllables import Syllable, unit_similarity
+from tingzhun.language.tokens import split_marked, to_script
 from tingzhun.search.anchors import Anchor, place_proposal
-from tingzhun.search.searcher import Searcher
+from tingzhun.search.pipeline import Searcher
 
 ERROR_COST = 7.0  # log probability that a path loses for each error, when it stands as the target
 
 _LOOSE_EXTRA_COST = 0.4
 _UNHEARD = 0.01
-_MOST_LEFT_OUT = 1.5  # syllables that are heard between two of the text's
+_MAX_LEFT_OUT = 1.5  # syllables that are heard between two of the text's
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,10 @@ class Lesson:
     anchors: Sequence[Anchor]  # of the right text, in its spoken form
     is_whole: bool = True  # every token of the text found room
     is_loose: bool = False  # the text leaves out words that were said, so extra ones cost little
+
+    @property
+    def heard(self) -> TimedEvidence:
+        return TimedEvidence(0, None, self.evidence)
 
     @property
     def tokens(self) -> list[str]:
@@ -60,9 +63,8 @@ def place_text(text: str, heard: Sequence[Evidence], searcher: Searcher) -> Iter
     """Share a text out among the utterances that it was said in."""
     if not heard:
         return
-    phones = searcher.phone_model.posteriors(np.concatenate([each.hidden for each in heard]))
-    tokens = [Proposed(token) for token, _ in split_marked(to_script(text, "simplified"))]
-    anchors = place_proposal(tokens, phones, searcher.lexicon)
+    tokens = [ProposedToken(token) for token, _ in split_marked(to_script(text, "simplified"))]
+    _, anchors = searcher.align(np.concatenate([each.hidden for each in heard]), tokens)
     is_whole = len({anchor.token for anchor in anchors}) == len(tokens)
     start = 0
     for evidence in heard:
@@ -71,29 +73,29 @@ def place_text(text: str, heard: Sequence[Evidence], searcher: Searcher) -> Iter
         start += len(evidence.hidden)
 
 
-def proposed_sounds(lesson: Lesson, phones: Posteriors, lexicon: Lexicon) -> list[int | None]:
+def proposed_syllables(lesson: Lesson, phones: Posteriors, lexicon: Lexicon) -> list[int | None]:
     """For each token of the right text, the sound of what the proposer wrote in its place."""
     proposed = place_proposal(lesson.evidence.proposal or (), phones, lexicon)
-    sounds: list[int | None] = []
+    syllables: list[int | None] = []
     for anchor, right in zip(lesson.anchors, lesson.syllables, strict=True):
         near = [each for each in proposed if abs(each.nucleus - anchor.nucleus) <= 2]
-        own = lexicon.sounds[lexicon.readings_of(near[0].text)].tolist() if near else []
-        sounds.append(right.sound if right and right.sound in own else next(iter(own), None))
-    return sounds
+        own = lexicon.syllables[lexicon.readings_of(near[0].text)].tolist() if near else []
+        syllables.append(right.base if right and right.base in own else next(iter(own), None))
+    return syllables
 
 
 def is_verbatim(lesson: Lesson, phones: Posteriors, written: Sequence[int | None]) -> bool:
     """An accent changes half of a syllable. A rewording has whole ones that nobody said, or leaves
-    out some that were. `written` is from `proposed_sounds`.
+    out some that were. `written` is from `proposed_syllables`.
     """
-    near_initials, near_finals = (likeness > 0 for likeness in unit_likeness())
+    near_initials, near_finals = (similarity > 0 for similarity in unit_similarity())
     for anchor, syllable, proposed in zip(lesson.anchors, lesson.syllables, written, strict=True):
         if syllable is None:
             return False
         frames = slice(max(anchor.start - 1, 0), anchor.end + 1)
         initial = phones.initials[frames, near_initials[syllable.initial]].sum(axis=1).max()
         final = phones.finals[frames, near_finals[syllable.final]].sum(axis=1).max()
-        if max(initial, final) < _UNHEARD and proposed != syllable.sound:
+        if max(initial, final) < _UNHEARD and proposed != syllable.base:
             return False
     left_out = phones.syllable_count - len(lesson.anchors)
-    return lesson.is_whole and bool(lesson.anchors) and left_out <= _MOST_LEFT_OUT
+    return lesson.is_whole and bool(lesson.anchors) and left_out <= _MAX_LEFT_OUT

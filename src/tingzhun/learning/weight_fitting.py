@@ -7,6 +7,7 @@ A small cost for each error, on sharpened scores, keeps wrong labels from pullin
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +17,9 @@ from tqdm import tqdm
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
 from tingzhun.learning.lessons import Lesson
-from tingzhun.search.forward_backward import forward_backward
-from tingzhun.search.scored import ScoredLattice
-from tingzhun.search.searcher import Search, Searcher
+from tingzhun.search.lm_rescoring import rescore_characters, rescore_words
+from tingzhun.search.pipeline import Searcher
+from tingzhun.search.scored_lattice import ScoredLattice, forward_backward
 
 RIDGE = 0.8
 _ERROR_COST = 2.5
@@ -46,7 +47,7 @@ TERM_WEIGHTS = {
 
 def fit(
     scored: Sequence[ScoredLattice],
-    samples: Sequence[Lesson],
+    lessons: Sequence[Lesson],
     start: Weights,
     fixed: Collection[str] = (),
     ridge: float = RIDGE,
@@ -62,7 +63,7 @@ def fit(
     offsets = np.cumsum([0, *(len(each.times) - 1 for each in lattices)], dtype=np.int32)
     sources = np.concatenate([each.sources + n for each, n in zip(lattices, offsets, strict=False)])
     targets = np.concatenate([each.targets + n for each, n in zip(lattices, offsets, strict=False)])
-    errors = np.concatenate(list(map(Lesson.arc_errors, samples, lattices)))
+    errors = np.concatenate(list(map(Lesson.arc_errors, lessons, lattices)))
     names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
     names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
     rest = replace(start, **dict.fromkeys(names, 0))
@@ -115,18 +116,19 @@ def fit_stages(
     stays_near: bool = False,
 ) -> list[Weights]:
     """Fit each stage in turn. A lesson comes with the searcher that can read its evidence."""
-    searches = [Search(searcher, lesson.evidence, 0, Guidance()) for searcher, lesson in taught]
     lessons = [lesson for _, lesson in taught]
-    pruned = [each.scored.weighed(start[0]).pruned(1e-9) for each in searches]
-    stages = [fit(pruned, lessons, start[0], ridge=ridge, stays_near=stays_near)]
-    for step, own in zip(
-        (Search.ask_about_words, Search.ask_about_characters), start[1:], strict=True
-    ):
-        for search in tqdm(searches, "Fitting", leave=False, disable=None):
-            step(search, stages[-1])
-        scored = [each.scored for each in searches]
-        stages.append(fit(scored, lessons, own, ridge=ridge, stays_near=stays_near))
-    return stages
+    models = taught[0][0].masked_lm, taught[0][0].lexicon
+    fit_stage = partial(fit, lessons=lessons, ridge=ridge, stays_near=stays_near)
+    progress = partial(tqdm, desc="Fitting", leave=False, disable=None)
+
+    built = [searcher.build(lesson.heard, Guidance()) for searcher, lesson in progress(taught)]
+    first = fit_stage(
+        [each.scored.weighed(start[0]).pruned(1e-9) for each in built], start=start[0]
+    )
+    once = [rescore_words(each, first, (), *models) for each in progress(built)]
+    second = fit_stage([each.scored for each, _ in once], start=start[1])
+    twice = [rescore_characters(each, second, by_word, *models) for each, by_word in progress(once)]
+    return [first, second, fit_stage([each.scored for each in twice], start=start[2])]
 
 
 def fitted_part(weights: Weights) -> dict[str, float]:

@@ -2,8 +2,6 @@
 
 import json
 import re
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import IO
 
 from tingzhun.core.errors import ModelError
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, checksums
+from tingzhun.runtime.unzipping import unzipped
 
 _MODEL = re.compile(r"\w+-\d+(-\w+)?", re.ASCII)  # the cache also holds terms and training clips
 _MEMBER = re.compile(rf"{_MODEL.pattern}/\w+\.\w+", re.ASCII)
@@ -43,27 +42,17 @@ def write_bundle(file: IO[bytes], folders: Iterable[Path]) -> None:
 
 
 def read_bundle(path: Path) -> list[str]:
-    """Nothing is put in place until all of it has been checked."""
+    """Check a whole bundle, then put its models in place, and return their names."""
     root = cache_root()
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=root) as staging:
-            members = archive.infolist()
-            if not members or not all(_MEMBER.fullmatch(each.filename) for each in members):
-                raise ModelError(f"{path}: not a file from `tingzhun models export`")
-            if sum(each.file_size for each in members) > shutil.disk_usage(root).free:
-                raise ModelError(f"{path}: too large for the free space in {root}")
-            archive.extractall(staging)
-            folders = sorted(Path(staging).iterdir())
-            for folder in folders:
-                if name := damage(folder) if (folder / CHECKSUMS).exists() else CHECKSUMS:
-                    raise ModelError(f"{path}: {folder.name}/{name} does not match its checksum")
-            for folder in folders:
-                if (root / folder.name).exists():
-                    (root / folder.name).rename(Path(staging, f"{folder.name}.old"))
-                folder.rename(root / folder.name)
-    except zipfile.BadZipFile as error:
-        raise ModelError(f"{path}: damaged, or not a zip file ({error})") from error
-    except OSError as error:
-        raise ModelError(f"{error.filename or path}: {error.strerror}") from error
+    with unzipped(path, _MEMBER, root, ModelError) as (staging, left_out):
+        folders = sorted(staging.iterdir())
+        if left_out or not folders:
+            raise ModelError(f"{path}: not a file from `tingzhun models export`")
+        for folder in folders:
+            if name := damage(folder) if (folder / CHECKSUMS).exists() else CHECKSUMS:
+                raise ModelError(f"{path}: {folder.name}/{name} does not match its checksum")
+        for folder in folders:
+            if (root / folder.name).exists():
+                (root / folder.name).rename(staging / f"{folder.name}.old")
+            folder.rename(root / folder.name)
     return [folder.name for folder in folders]

@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import pkgutil
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -49,15 +48,12 @@ class Checkpoint:
         """Names small weights by their content, wherever they are installed."""
         return hashlib.sha256(b"".join(map(Path.read_bytes, self._shards))).hexdigest()[:12]
 
-    def converted(self, part: str, converter: str) -> Path:
-        """The folder that `converter` fills. Rename `part` whenever that result changes.
-
-        The converter is named as `module:function`, so that only the first run pays to import it.
-        """
+    def converted(self, part: str, convert: Callable[["Checkpoint", Path], None]) -> Path:
+        """Return the cached folder that `convert` fills. Rename `part` if its output changes."""
 
         def build(folder: Path) -> None:
             with self.expecting_kind():
-                pkgutil.resolve_name(converter)(self, folder)
+                convert(self, folder)
 
         return cached_folder(f"{part}-{self.fingerprint}", build)
 

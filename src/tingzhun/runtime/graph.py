@@ -1,15 +1,19 @@
-"""Writing an int8 transformer as an ONNX graph, one layer at a time."""
+"""Writing an int8 transformer as an ONNX graph, one layer at a time.
+
+`onnx` is imported where it is used, because it is slow to load and only the first run needs it.
+"""
 
 import itertools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnx
 from numpy.typing import ArrayLike
-from onnx import helper, numpy_helper
 
 from tingzhun.core.units import Floats
+
+if TYPE_CHECKING:
+    import onnx
 
 # AVX2 adds pairs of 8-bit products in 16 bits, which overflows for weights beyond ±63.
 _WEIGHT_LIMIT = 63
@@ -31,11 +35,15 @@ class Graph:
         self._constants: list[onnx.TensorProto] = []
 
     def input(self, name: str, dtype: type[np.generic], rank: int) -> str:
+        from onnx import helper
+
         kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         self._inputs.append(helper.make_tensor_value_info(name, kind, [None] * rank))
         return name
 
     def constant(self, value: ArrayLike) -> str:
+        from onnx import TensorProto, numpy_helper
+
         tensor = numpy_helper.from_array(np.asarray(value), f"c{next(self._serial)}")
         if np.asarray(value).nbytes > _INLINE_BYTES:
             with self._data.open("ab") as data:
@@ -43,10 +51,8 @@ class Graph:
                 offset = data.tell()
                 length = data.write(tensor.raw_data)
             # A new message, because protobuf keeps the memory of a cleared field.
-            tensor = onnx.TensorProto(
-                name=tensor.name, dims=tensor.dims, data_type=tensor.data_type
-            )
-            tensor.data_location = onnx.TensorProto.EXTERNAL
+            tensor = TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type)
+            tensor.data_location = TensorProto.EXTERNAL
             for key, entry in (
                 ("location", self._data.name),
                 ("offset", offset),
@@ -58,6 +64,8 @@ class Graph:
 
     def ops(self, kind: str, count: int, *inputs: str | ArrayLike, **attributes: Any) -> list[str]:
         """Add a node with `count` outputs. Inputs that are not names become constants."""
+        from onnx import helper
+
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         outputs = [f"v{next(self._serial)}" for _ in range(count)]
         self._nodes.append(helper.make_node(kind, names, outputs, **attributes))
@@ -105,6 +113,8 @@ class Graph:
         return self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [-1, width])
 
     def save(self, *outputs: str) -> None:
+        from onnx import helper
+
         results = [helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = helper.make_graph(
             self._nodes, self._path.stem, self._inputs, results, self._constants

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from enum import IntEnum
 
 # Bounds starvation, and the wait of urgent work for a lock that the waiting thread holds.
-_LONGEST_WAIT = 1  # second
+_MAX_WAIT = 1  # second
 
 
 class Urgency(IntEnum):
@@ -43,7 +43,7 @@ def working(urgency: Urgency, *, gives_way: bool = True) -> Iterator[None]:
 @contextmanager
 def in_turn() -> Iterator[None]:
     """A graph takes every core, so equals that run at once only make each other late."""
-    has_turn = _turn.acquire(timeout=2 * _LONGEST_WAIT)  # the one before may wait for a server
+    has_turn = _turn.acquire(timeout=2 * _MAX_WAIT)  # the one before may wait for a server
     try:
         yield
     finally:
@@ -60,4 +60,4 @@ def give_way() -> None:
     urgency = _own.get()
     if urgency is not None:
         with _changed:
-            _changed.wait_for(lambda: not is_outranked(urgency), _LONGEST_WAIT)
+            _changed.wait_for(lambda: not is_outranked(urgency), _MAX_WAIT)

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tingzhun.acoustic.alignment import Pronunciations, align
-from tingzhun.acoustic.posteriors import Posteriors
-from tingzhun.core.evidence import Proposed
+from tingzhun.acoustic.phone_model import Posteriors
+from tingzhun.core.evidence import ProposedToken
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import is_han
-from tingzhun.language.spoken_form import number_readings
-from tingzhun.language.tokens import is_english
+from tingzhun.language.numerals import number_readings
+from tingzhun.language.tokens import is_english, is_han
 
 _ASSUMED_PROBABILITY = 0.9  # where the proposer gives none
 _SAME_DIGIT = {"一": "幺", "幺": "一", "二": "两", "两": "二"}
@@ -42,7 +41,7 @@ class Anchor:
 
 
 def place_proposal(
-    proposal: Sequence[Proposed], phones: Posteriors, lexicon: Lexicon
+    proposal: Sequence[ProposedToken], phones: Posteriors, lexicon: Lexicon
 ) -> list[Anchor]:
     """Align it. Digits become the reading that fits the sound best, unless they are in English."""
     reads_digits = not is_english([each.text for each in proposal])
@@ -93,16 +92,17 @@ def _is_number(token: str) -> bool:
     return not (token[0].isalpha() or is_han(token))
 
 
-def _syllable_of(number: Proposed, form: str, place: int) -> Proposed:
+def _syllable_of(number: ProposedToken, form: str, place: int) -> ProposedToken:
     text = form[place]
     rivals = {_SAME_DIGIT[text]: 1 - _ASSUMED_PROBABILITY} if text in _SAME_DIGIT else {}
-    return Proposed(text, rivals, number.mark if place == len(form) - 1 else "")
+    return ProposedToken(text, rivals, number.mark if place == len(form) - 1 else "")
 
 
 def _pronunciations(text: str, number_forms: list[str], lexicon: Lexicon) -> Pronunciations:
     if number_forms:
         return [
-            [int(lexicon.sounds[lexicon.readings_of(c)[0]]) for c in form] for form in number_forms
+            [int(lexicon.syllables[lexicon.readings_of(c)[0]]) for c in form]
+            for form in number_forms
         ]
-    sounds = dict.fromkeys(lexicon.sounds[lexicon.readings_of(text)].tolist())
-    return [[sound] for sound in sounds] if sounds else [None]
+    syllables = dict.fromkeys(lexicon.syllables[lexicon.readings_of(text)].tolist())
+    return [[syllable] for syllable in syllables] if syllables else [None]

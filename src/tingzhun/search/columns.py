@@ -16,95 +16,101 @@ from tingzhun.core.lattice import Lattice
 from tingzhun.core.transcript import Candidate, Column
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.phonetics.units import sound_similarity
-from tingzhun.search.forward_backward import arc_posteriors
+from tingzhun.language.syllables import syllable_similarity
+from tingzhun.search.scored_lattice import arc_posteriors
 
-MOST_CANDIDATES = 10
-_LEAST_CANDIDATE = 1e-6
-_LEAST_COLUMN = 0.005  # a column that is surer than this to be empty only costs the operator time
+MAX_CANDIDATES = 10
+_MIN_CANDIDATE = 1e-6
+_MIN_COLUMN = 0.005  # a column that is surer than this to be empty only costs the operator time
 _UNRELATED = 0.25  # lets overlap decide between sounds that have nothing in common
 
-_Span = tuple[Seconds, Seconds]
+_Interval = tuple[Seconds, Seconds]
 
 
 @dataclass
-class _Class:
+class _Cluster:
     """Tokens that compete. The likeliest of them gives `span` and `text`."""
 
-    span: _Span
+    span: _Interval
     text: str
-    core: _Span
+    core: _Interval
     tokens: list[int]
 
 
 @dataclass(frozen=True)
-class Network:
+class ConfusionNetwork:
     columns: list[Column]
     tokens: list[list[int]]  # the lattice's tokens in each column
 
 
-def align_lattice(lattice: Lattice, lexicon: Lexicon) -> Network:
+def confusion_network(lattice: Lattice, lexicon: Lexicon) -> ConfusionNetwork:
     arcs, places = np.nonzero(lattice.arc_tokens >= 0)
     posteriors = np.bincount(
         lattice.arc_tokens[arcs, places], arc_posteriors(lattice)[arcs], len(lattice.token_texts)
     ).astype(np.float64)
-    classes = [
+    clusters = [
         each for each in _cluster(lattice, posteriors, lexicon)
-        if posteriors[each.tokens].sum() >= _LEAST_COLUMN
+        if posteriors[each.tokens].sum() >= _MIN_COLUMN
     ]  # fmt: skip
-    candidates = [_candidates(lattice.token_texts[c.tokens], posteriors[c.tokens]) for c in classes]
-    times = _times(classes, [bool(each[0].text) for each in candidates])
+    candidates = [
+        _candidates(lattice.token_texts[c.tokens], posteriors[c.tokens]) for c in clusters
+    ]
+    times = _times(clusters, [bool(each[0].text) for each in candidates])
     columns = [Column(*span, each) for span, each in zip(times, candidates, strict=True)]
-    return Network(columns, [each.tokens for each in classes])
+    return ConfusionNetwork(columns, [each.tokens for each in clusters])
 
 
-def _cluster(lattice: Lattice, posteriors: NDArray[np.floating], lexicon: Lexicon) -> list[_Class]:
+def _cluster(
+    lattice: Lattice, posteriors: NDArray[np.floating], lexicon: Lexicon
+) -> list[_Cluster]:
     order = np.argsort(-posteriors, kind="stable")
-    by_span: dict[_Span, list[int]] = {}
+    by_span: dict[_Interval, list[int]] = {}
     for token, (start, end) in zip(
         order.tolist(), lattice.token_spans[order].tolist(), strict=True
     ):
         by_span.setdefault((start, end), []).append(token)
-    classes: list[_Class] = []
+    clusters: list[_Cluster] = []
     for span, tokens in sorted(by_span.items(), key=lambda group: -posteriors[group[1]].sum()):
         text = str(lattice.token_texts[tokens[0]])
-        met = [each for each in classes if _overlap(each.core, span) > 0]
+        met = [each for each in clusters if _overlap(each.core, span) > 0]
         free = _longest_free_stretch(span, met)
         rivals = [each for each in met if _mostly_overlap(each.span, span)]
         if _length(free) > 0 and not rivals:
-            classes.append(_Class(span, text, free, tokens))
+            clusters.append(_Cluster(span, text, free, tokens))
             continue
         home = max(rivals or met, key=partial(_affinity, span=span, text=text, lexicon=lexicon))
         home.core = max(home.core[0], span[0]), min(home.core[1], span[1])
         home.tokens += tokens
-    return sorted(classes, key=lambda each: each.core)
+    return sorted(clusters, key=lambda each: each.core)
 
 
-def _length(span: _Span) -> Seconds:
+def _length(span: _Interval) -> Seconds:
     return span[1] - span[0]
 
 
-def _overlap(one: _Span, other: _Span) -> Seconds:
+def _overlap(one: _Interval, other: _Interval) -> Seconds:
     return min(one[1], other[1]) - max(one[0], other[0])
 
 
-def _mostly_overlap(one: _Span, other: _Span) -> bool:
+def _mostly_overlap(one: _Interval, other: _Interval) -> bool:
     """Paths place a boundary a little differently, which must not make neighbours compete."""
     return _overlap(one, other) >= min(_length(one), _length(other)) / 2
 
 
-def _longest_free_stretch(span: _Span, met: list[_Class]) -> _Span:
+def _longest_free_stretch(span: _Interval, met: list[_Cluster]) -> _Interval:
     edges = [span[0], *sorted(time for each in met for time in each.core), span[1]]
     return max(zip(edges[::2], edges[1::2], strict=True), key=_length)
 
 
-def _affinity(home: _Class, span: _Span, text: str, lexicon: Lexicon) -> float:
+def _affinity(home: _Cluster, span: _Interval, text: str, lexicon: Lexicon) -> float:
     ours, theirs = lexicon.readings_of(text), lexicon.readings_of(home.text)
-    likeness = float(text == home.text)
+    similarity = float(text == home.text)
     if ours and theirs:
-        likeness = float(sound_similarity()[lexicon.sounds[ours[0]], lexicon.sounds[theirs[0]]])
+        similarity = float(
+            syllable_similarity()[lexicon.syllables[ours[0]], lexicon.syllables[theirs[0]]]
+        )
     shared = _overlap(home.span, span)
-    return shared / (_length(home.span) + _length(span) - shared) * (_UNRELATED + likeness)
+    return shared / (_length(home.span) + _length(span) - shared) * (_UNRELATED + similarity)
 
 
 def _candidates(texts: NDArray[np.str_], posteriors: NDArray[np.floating]) -> tuple[Candidate, ...]:
@@ -112,20 +118,20 @@ def _candidates(texts: NDArray[np.str_], posteriors: NDArray[np.floating]) -> tu
     for text, posterior in zip(texts.tolist(), posteriors.tolist(), strict=True):
         merged[text] = merged.get(text, 0) + posterior
     merged[""] = 1 - sum(merged.values())
-    ranked = sorted(merged.items(), key=lambda pair: -pair[1])[:MOST_CANDIDATES]
-    return tuple(Candidate(text, min(p, 1.0)) for text, p in ranked if p >= _LEAST_CANDIDATE)
+    ranked = sorted(merged.items(), key=lambda pair: -pair[1])[:MAX_CANDIDATES]
+    return tuple(Candidate(text, min(p, 1.0)) for text, p in ranked if p >= _MIN_CANDIDATE)
 
 
-def _times(classes: list[_Class], spoken: list[bool]) -> list[_Span]:
+def _times(clusters: list[_Cluster], spoken: list[bool]) -> list[_Interval]:
     """Spoken columns take their likeliest span, cut where they meet. Empty ones keep their core."""
     starts = []
     earliest = -np.inf
-    for each, is_spoken in zip(classes, spoken, strict=True):
+    for each, is_spoken in zip(clusters, spoken, strict=True):
         starts.append(max(each.span[0], earliest) if is_spoken else each.core[0])
         earliest = each.core[1] if is_spoken else earliest
     times = []
     latest = np.inf
-    for each, is_spoken, start in reversed(list(zip(classes, spoken, starts, strict=True))):
+    for each, is_spoken, start in reversed(list(zip(clusters, spoken, starts, strict=True))):
         times.append((min(start, latest), min(each.span[1], latest) if is_spoken else each.core[1]))
         latest = start if is_spoken else latest
     return times[::-1]

@@ -1,4 +1,4 @@
-"""Choices that an operator has fixed, as a cost on every path that does otherwise."""
+"""Pins: the columns that an operator has fixed, as a cost on every arc that disagrees."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,19 @@ from numpy.typing import NDArray
 
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.transcript import Column
+from tingzhun.core.units import Seconds
+from tingzhun.search.state import SearchState
 
-_EARLY = 0.03  # seconds by which a rival may start before a deleted character
+_EARLY: Seconds = 0.03  # by which a rival may start before a deleted character
 
 
-def broken_pins(lattice: Lattice, pins: Sequence[Column]) -> NDArray[np.float64]:
-    """[arc]: how many it goes against. A pin is a column whose best candidate is fixed.
+def apply_pins(state: SearchState, pins: Sequence[Column]) -> SearchState:
+    """Score each arc by the pins that it breaks. A pin's best candidate is the fixed one."""
+    return state.with_scores({"broken_pin": _broken_pins(state.scored.lattice, pins)})
+
+
+def _broken_pins(lattice: Lattice, pins: Sequence[Column]) -> NDArray[np.float64]:
+    """Count the pins that each arc goes against.
 
     A typed character that no arc has is broken by every path alike, and so changes nothing.
     """

@@ -9,7 +9,7 @@ import numpy as np
 
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import FRAME_SECONDS, Seconds
-from tingzhun.language.masked_lm import BLANK, Blend, MaskedLM
+from tingzhun.language.masked_lm import MASK, Blend, MaskedLM
 from tingzhun.language.tokens import is_english
 from tingzhun.search.anchors import Anchor
 
@@ -17,8 +17,8 @@ _INNER_MARKS = "，。、？"
 _FINAL_MARKS = "。？"
 _SENTENCE_ENDS = frozenset("。？！")
 _ENGLISH_MARKS = str.maketrans("，。？！：；、", ",.?!:;,")
-_LONGEST_CLAUSE = 24  # characters
-_LEAST_PAUSE: Seconds = 0.1
+_MAX_CLAUSE_LENGTH = 24  # characters
+_MIN_PAUSE: Seconds = 0.1
 _EVEN_ODDS_PAUSE: Seconds = 0.26
 _LOG_ODDS_PER_SECOND = 7.0
 
@@ -54,9 +54,9 @@ def punctuate(columns: Sequence[Column], proposed: Marks, masked_lm: MaskedLM) -
     pauses = {
         index: pause
         for before, end in pairwise([-1, *sorted({*known, last})])
-        if not known or end - before > _LONGEST_CLAUSE
+        if not known or end - before > _MAX_CLAUSE_LENGTH
         for index in range(before + 1, end)
-        if (pause := spoken[index + 1].start - spoken[index].end) >= _LEAST_PAUSE
+        if (pause := spoken[index + 1].start - spoken[index].end) >= _MIN_PAUSE
         and not (spoken[index].best + spoken[index + 1].best).isascii()
     }
     if not spoken or (last in known and not pauses):
@@ -69,7 +69,7 @@ def punctuate(columns: Sequence[Column], proposed: Marks, masked_lm: MaskedLM) -
             sentence.append({known[index]: 1})
         elif index in pauses or index == last:
             blanks[index] = len(sentence)
-            sentence.append(BLANK)
+            sentence.append(MASK)
     [predictions] = masked_lm.predict(sentence, [list(blanks.values())])
     marks = dict(proposed)
     for index, prediction in zip(blanks, predictions, strict=True):

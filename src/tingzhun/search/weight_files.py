@@ -10,7 +10,7 @@ from typing import Any
 from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import Evidence
 from tingzhun.core.weights import Weights
-from tingzhun.formats.text_files import read_text
+from tingzhun.formats.files import read_text
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 TERM_WEIGHTS_FILE = WEIGHTS_FILE.with_name("term_weights.json")
@@ -20,7 +20,10 @@ logger = logging.getLogger(__name__)
 
 
 def kind_of(evidence: Evidence) -> str:
-    return "fast" if evidence.proposal is None else "plain" if evidence.is_plain else "accurate"
+    """Return the name of the set of weights that suits its proposal."""
+    if evidence.proposal is None:
+        return "fast"
+    return "text_only" if evidence.is_text_only else "accurate"
 
 
 def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:

@@ -1,17 +1,20 @@
-"""The application: its routes, its page and its health."""
+"""The application: its routes, its page and its health, and putting it on a port."""
 
+import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, JSONResponse, Response
 
+from tingzhun.core.errors import TingzhunError
 from tingzhun.runtime.progress import current_progress
-from tingzhun.server import edits, learned, live, media, openai_api, recordings, watch
-from tingzhun.server.faults import handle_faults
-from tingzhun.server.guard import Access, Guard
+from tingzhun.server.errors import handle_faults
+from tingzhun.server.guard import Access, Guard, is_loopback
+from tingzhun.server.routes import edits, learned, live, media, openai, recordings, watch
 from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json
 
@@ -39,7 +42,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.service = service
-    for routes in (edits, learned, live, media, openai_api, recordings, watch):
+    for routes in (edits, learned, live, media, openai, recordings, watch):
         app.include_router(routes.router)
     app.include_router(router)
     handle_faults(app)
@@ -60,8 +63,8 @@ async def server(service: Serving) -> Json:
         "progress": current_progress(),
         "domains": list(service.offer.domains),
         "grammars": list(service.offer.grammars),
-        "proposers": list(service.workspace.intake.proposers),
-        "most_upload_bytes": service.limits.upload,
+        "proposers": list(service.workspace.models.proposers),
+        "max_upload_bytes": service.limits.upload,
     }
 
 
@@ -71,3 +74,32 @@ async def page(name: str = "index.html") -> Response:
     if name not in _FILES:
         raise HTTPException(404)
     return FileResponse(_FILES[name], media_type=_TYPES[_FILES[name].suffix])
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=256)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise TingzhunError(f"cannot listen on {host}, port {port}: {cause}") from error
+    # Connections inherit this. Without it, a small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def make_server(service: Service, listener: socket.socket, access: Access) -> uvicorn.Server:
+    """Run it with `run([listener])`."""
+    if access.token is None and not is_loopback(listener.getsockname()[0]):
+        raise TingzhunError("any address but loopback needs a token")
+    config = uvicorn.Config(
+        build_app(service, access),
+        log_level="warning",
+        access_log=False,  # addresses hold names and tokens
+        server_header=False,
+        ws_max_size=4 * 2**20,
+        ws_per_message_deflate=False,
+        ws_ping_timeout=None,  # a stream that is held back cannot be read as far as its pong
+        timeout_graceful_shutdown=3,
+    )
+    return uvicorn.Server(config)

@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tingzhun.server.faults import refusal
+from tingzhun.server.errors import refusal
 from tingzhun.server.service import Limits
 
 _UPLOADS = ("/api/recordings", "/v1/audio/transcriptions")
@@ -44,13 +44,13 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        most = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
-        too_large, received = f"a request here has at most {most / 10**6:,.0f} MB", 0
+        maximum = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
+        too_large, received = f"a request here has at most {maximum / 10**6:,.0f} MB", 0
 
         async def counted() -> Message:
             nonlocal received
             message = await receive()
-            if (received := received + len(message.get("body", b""))) > most:
+            if (received := received + len(message.get("body", b""))) > maximum:
                 raise HTTPException(413, too_large)
             return message
 
@@ -61,7 +61,7 @@ class Guard:
 
         connection = HTTPConnection(scope)
         answer = self._answer(connection)
-        if not answer and int(connection.headers.get("content-length", 0)) > most:
+        if not answer and int(connection.headers.get("content-length", 0)) > maximum:
             answer = refusal(413, too_large)
         if answer and scope["type"] == "websocket":
             return await send({"type": "websocket.close", "code": 1008})

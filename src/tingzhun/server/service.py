@@ -18,7 +18,7 @@ from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.domain.guidance import Guidance
 from tingzhun.domain.pack import BUILT_IN, find_pack
 from tingzhun.jobs.live import LiveStream
-from tingzhun.jobs.queue import MOST_WAITING, Queue
+from tingzhun.jobs.queue import MAX_WAITING, Queue
 from tingzhun.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 class Limits:
     upload: int = 20 * 10**9  # bytes of a recording
     body: int = 30 * 10**6  # bytes of any other request
-    waiting: int = MOST_WAITING  # recordings
+    waiting: int = MAX_WAITING  # recordings
     requests: int = 16  # to the OpenAI endpoint, running or waiting
     streams: int = 8
 
@@ -98,7 +98,7 @@ class Service:
         return self.workspace.guidance(speaker, base) if speaker else base
 
     def proposer(self, name: str | None) -> str | None:
-        return chosen("proposer", name, {each: each for each in self.workspace.intake.proposers})
+        return chosen("proposer", name, {each: each for each in self.workspace.models.proposers})
 
     def _load(
         self, domain: str | None, grammar: str | None, terms: tuple[str, ...], topic: str
@@ -110,7 +110,7 @@ class Service:
     def _warm_up(self) -> None:
         """Each graph's and kernel's first run is slow, and should not be a user's."""
         try:
-            recognizer = self.workspace.recognizer()
+            recognizer = self.workspace.models.recognizer()
             noise = np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE).astype(np.float32)
             for heard in recognizer.hear([Segment(0, noise)], is_speech=True):
                 recognizer.search(heard, Guidance.load(terms=["听准"]))

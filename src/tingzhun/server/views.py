@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.server.service import Service
-from tingzhun.workspace.drafts import Cell, Draft
-from tingzhun.workspace.recordings import Recording
-from tingzhun.workspace.store import Changes
+from tingzhun.workspace.editing.drafts import Cell, Draft
+from tingzhun.workspace.storage.recordings import Recording
+from tingzhun.workspace.storage.utterances import Changes
 
 Json = dict[str, Any]
 

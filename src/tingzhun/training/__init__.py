@@ -1,1 +1,1 @@
-"""Training the phone model. The only package that uses PyTorch."""
+"""Fitting the shipped models and weights, and a user's own. The only package that uses PyTorch."""

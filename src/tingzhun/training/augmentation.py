@@ -4,8 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from tingzhun.core.units import SAMPLE_RATE, Samples, to_samples
-from tingzhun.training.noises import equalise
-from tingzhun.training.surroundings import Surroundings, reverberate, with_noise
+from tingzhun.training.surroundings import Surroundings, equalise, reverberate, with_noise
 
 _HERTZ = np.geomspace(32, SAMPLE_RATE / 2, 128)  # where `equalise` applies as many gains
 

@@ -1,19 +1,105 @@
-"""The kinds of clip that the phone model learns from, beyond the corpus as it was recorded."""
+"""The phone model's training clips, and the cache of their encodings."""
 
-from collections.abc import Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
+from tqdm import tqdm
 
 from tingzhun.acoustic.alignment import Placed
+from tingzhun.acoustic.whisper.encoder import Encoder
+from tingzhun.audio.decoding import decode
+from tingzhun.audio.segmentation import find_segments
 from tingzhun.core.units import SAMPLE_RATE, SAMPLES_PER_FRAME, Samples, to_samples
-from tingzhun.formats.manifest import Entry
+from tingzhun.formats.tables.manifests import Entry
+from tingzhun.language.pinyin import read
+from tingzhun.language.syllables import Syllable
+from tingzhun.language.tokens import to_script
 from tingzhun.training.augmentation import augment
-from tingzhun.training.corpus import LONGEST_SAMPLES, Clip, load_clip
 from tingzhun.training.surroundings import Surroundings, reverberate
+
+MAX_CLIP_SAMPLES = to_samples(20)
 
 _CUT_STEP = to_samples(0.01)
 _MAX_SYLLABLE_RATE = 8.5  # a second, pauses included; the phone model's frames hold 12.5
+
+
+@dataclass(frozen=True)
+class Clip:
+    samples: Samples
+    syllables: Sequence[Syllable]
+
+
+@dataclass(frozen=True)
+class EncodedClip:
+    path: Path
+    frames: int
+    syllables: Sequence[Syllable]
+
+    def features(self) -> NDArray[np.float16]:
+        """[frame, feature]"""
+        features: NDArray[np.float16] = np.load(self.path, mmap_mode="r")
+        return features
+
+
+def spread(entries: Sequence[Entry], random: Generator) -> list[Entry]:
+    """Shuffle them so that each speaker comes in turn, and none stands for the whole corpus."""
+    turns: Counter[str] = Counter()
+    ranked: list[tuple[int, int, Entry]] = []
+    for index in random.permutation(len(entries)):
+        turns[entries[index].speaker] += 1
+        ranked.append((turns[entries[index].speaker], len(ranked), entries[index]))
+    return [entry for *_, entry in sorted(ranked)]
+
+
+def load_clip(entry: Entry) -> Clip | None:
+    """None where the sounds cannot be labelled (digits, Latin letters) or there are too many."""
+    text = to_script(entry.text, "simplified")
+    labelled = [s for c, s in zip(text, read(text), strict=True) if c.isalnum()]
+    syllables = [syllable for syllable in labelled if syllable]
+    segments = list(find_segments(decode(entry.path)))
+    if not segments or len(syllables) < len(labelled):
+        return None
+    samples = np.concatenate([segment.samples for segment in segments])
+    return Clip(samples, syllables) if len(samples) <= MAX_CLIP_SAMPLES else None
+
+
+class ClipStore:
+    """Encoding is most of training's time, so a run that was stopped resumes from this cache."""
+
+    def __init__(self, encoder: Encoder, folder: Path, workers: int, seed: int) -> None:
+        self._encoder = encoder
+        self._folder = folder
+        self._workers = workers
+        self._seed = seed
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def encode(
+        self, name: str, count: int, make: Callable[[int, Generator], Clip | None]
+    ) -> dict[int, EncodedClip]:
+        """Encode the clips that `make` gives for 0 to `count`, each from a seed of its own."""
+
+        def encode_one(index: int) -> EncodedClip | None:
+            clip = make(index, np.random.default_rng([self._seed, index, *name.encode()]))
+            return self._example(clip) if clip else None
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            examples = tqdm(pool.map(encode_one, range(count)), f"Encoding {name}", count)
+            return {index: example for index, example in enumerate(examples) if example}
+
+    def _example(self, clip: Clip) -> EncodedClip:
+        path = self._folder / f"{hashlib.sha256(clip.samples.tobytes()).hexdigest()[:24]}.npy"
+        if not path.exists():
+            partial = path.with_suffix(f".{id(clip)}.npy")
+            np.save(partial, self._encoder.encode(clip.samples).late.astype(np.float16))
+            partial.replace(path)
+        return EncodedClip(path, len(np.load(path, mmap_mode="r")), clip.syllables)
 
 
 def augmented_clip(
@@ -24,7 +110,7 @@ def augmented_clip(
     second = (
         load_clip(others[int(random.integers(len(others)))]) if random.random() < 0.08 else None
     )
-    if clip and second and len(clip.samples) + len(second.samples) < LONGEST_SAMPLES:
+    if clip and second and len(clip.samples) + len(second.samples) < MAX_CLIP_SAMPLES:
         clip = Clip(
             np.concatenate([clip.samples, second.samples]), [*clip.syllables, *second.syllables]
         )

@@ -1,17 +1,24 @@
 """The phone model in PyTorch. `acoustic/head_graph.py` runs the same weights without it."""
 
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
+from tqdm import tqdm
 
-from tingzhun.phonetics.units import FINALS, FIRST_FINAL, TONES, UNIT_COUNT
+from tingzhun.language.syllables import FINALS, FIRST_FINAL, TONES, UNIT_COUNT
 
 HIDDEN_WIDTH = 256
 _KERNEL = 5
 # Halves the time of training. Emulated, it would multiply it.
 _HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+_LEARNING_RATE = 2e-3
+_WEIGHT_DECAY = 0.1
+Batch = TypeVar("Batch")
 
 
 class Trunk(nn.Module):
@@ -41,7 +48,7 @@ class Trunk(nn.Module):
         return self.state_dict()
 
 
-class Network(Trunk):
+class PhoneNetwork(Trunk):
     def __init__(self, feature_width: int, blocks: int = 3, dropout: float = 0.15) -> None:
         super().__init__(feature_width, blocks, dropout)
         self.units = nn.Linear(HIDDEN_WIDTH, UNIT_COUNT)
@@ -72,3 +79,25 @@ def _convolve(layer: nn.Module, frames: Tensor) -> Tensor:
     return functional.conv2d(picture, layer.weight[:, :, None], layer.bias, padding=padding)[
         :, :, 0
     ].mT
+
+
+def descend(
+    network: torch.nn.Module, batches: Sequence[Batch], loss_of: Callable[[Batch], Tensor]
+) -> None:
+    optimiser = torch.optim.AdamW(
+        network.parameters(), _LEARNING_RATE, (0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+    )
+    network.train()
+    progress = tqdm(batches, "Training", mininterval=2)
+    recent_loss = 0.0
+    for step, batch in enumerate(progress):
+        share = float(np.interp((step + 0.5) / len(batches), [0, 0.04, 0.3, 1], [0, 1, 1, 0]))
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
+        loss = loss_of(batch)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        recent_loss += (loss.item() - recent_loss) / min(step + 1, 100)
+        progress.set_postfix(loss=f"{recent_loss:.3f}", refresh=False)
+    network.eval()

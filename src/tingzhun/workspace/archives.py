@@ -1,41 +1,38 @@
 """A whole workspace as one file, and a speaker as one."""
 
 import re
-import shutil
-import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from tingzhun.audio.excerpts import flac
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.units import Samples
-from tingzhun.formats.output_folder import writing_whole
-from tingzhun.formats.tables import table_bytes
-from tingzhun.workspace.database import DATABASE, Database
-from tingzhun.workspace.recordings import AUDIO
-from tingzhun.workspace.voices import Speaker
+from tingzhun.formats.files import writing_whole
+from tingzhun.formats.tables.sheets import table_bytes
+from tingzhun.runtime.unzipping import unzipped
+from tingzhun.workspace.storage.database import DATABASE, Database
+from tingzhun.workspace.storage.recordings import AUDIO
+from tingzhun.workspace.storage.speakers import Speaker
+from tingzhun.workspace.storage.tables import Storage
 
 MANIFEST = "manifest.tsv"
 
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|{re.escape(MANIFEST)}|{AUDIO}/\w+(\.\w+)?", re.ASCII)
 
 
-def back_up(database: Database, path: Path) -> None:
+def back_up(storage: Storage, path: Path) -> None:
     """Others may go on editing meanwhile. Caches are left out."""
     with writing_whole(path) as file, tempfile.TemporaryDirectory(dir=path.parent) as folder:
         snapshot = Path(folder, DATABASE)
-        database.rows("VACUUM INTO ?", str(snapshot))
-        with closing(sqlite3.connect(snapshot)) as copy:
-            copy.execute("PRAGMA journal_mode = WAL")
-            names = [f"{AUDIO}/{name}" for (name,) in copy.execute("SELECT audio FROM recordings")]
+        names = [f"{AUDIO}/{name}" for name in storage.snapshot(snapshot)]
         with zipfile.ZipFile(file, "w") as archive:
             archive.write(snapshot, DATABASE, zipfile.ZIP_DEFLATED)
             for name in filter(_MEMBER.fullmatch, names):
-                archive.write(database.folder / name, name)
+                archive.write(storage.folder / name, name)
 
 
 def restore(path: Path, folder: Path) -> None:
@@ -65,20 +62,8 @@ def write_clips(file: IO[bytes], clips: Iterable[tuple[Samples, str, Speaker | N
 
 @contextmanager
 def unpacked(path: Path, needed: str, within: Path) -> Iterator[Path]:
-    """Only the names that Tingzhun itself writes come out."""
-    try:
-        within.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=within) as folder:
-            members = [each for each in archive.infolist() if _MEMBER.fullmatch(each.filename)]
-            if needed not in (member.filename for member in members):
-                raise WorkspaceError(
-                    f"{path}: not the right kind of archive, as it has no {needed}"
-                )
-            if sum(member.file_size for member in members) > shutil.disk_usage(within).free:
-                raise WorkspaceError(f"{path}: too large for the free space in {within}")
-            archive.extractall(folder, members)
-            yield Path(folder)
-    except zipfile.BadZipFile as error:
-        raise WorkspaceError(f"{path}: damaged, or not a zip file ({error})") from error
-    except OSError as error:
-        raise WorkspaceError(f"{error.filename or path}: {error.strerror}") from error
+    """Extract the files that Tingzhun itself writes, among which must be the `needed` one."""
+    with unzipped(path, _MEMBER, within, WorkspaceError, mode=0o700) as (folder, _):
+        if not (folder / needed).is_file():
+            raise WorkspaceError(f"{path}: not the right kind of archive, as it has no {needed}")
+        yield folder

@@ -1,6 +1,5 @@
 """What follows an edit, on a thread of its own: spreading words, and adapting to speakers."""
 
-import json
 import threading
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,16 +7,16 @@ from contextlib import suppress
 
 from tingzhun.core.errors import NotFoundError
 from tingzhun.core.terms import Term
+from tingzhun.domain.compiling import word_library
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.runtime.priority import Urgency, working
-from tingzhun.workspace.drafts import Draft
-from tingzhun.workspace.searches import Searches
-from tingzhun.workspace.store import Store
-from tingzhun.workspace.syllable_index import pairs_of_word
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.redecoding import Redecoder
+from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.voices import Voices
 
-_MOST_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
+_MAX_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
 _PICK, _QUICK, _SLOW = Urgency.PICK, Urgency.AHEAD, Urgency.REQUEST
 
 
@@ -25,15 +24,10 @@ class Background:
     """A job is a generator, and can be cancelled wherever it yields."""
 
     def __init__(
-        self,
-        store: Store,
-        searches: Searches,
-        voices: Voices,
-        lexicon: Lexicon,
-        adapt_every: Callable[[], int],
+        self, storage: Storage, lexicon: Lexicon, voices: Voices, redecoder: Redecoder
     ) -> None:
-        self._store, self._searches, self._voices = store, searches, voices
-        self._lexicon, self._adapt_every = lexicon, adapt_every
+        self._storage, self._lexicon = storage, lexicon
+        self._voices, self._redecoder = voices, redecoder
         # Adapting takes seconds, and a corrected word must not wait for it.
         self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in (_PICK, _QUICK, _SLOW)}
         self._jobs: list[Future[None]] = []
@@ -53,15 +47,15 @@ class Background:
             self._start(_SLOW, self._adapt(cursor, name))
 
     def refresh(self, drafts: list[Draft]) -> None:
-        self._start(_QUICK if len(drafts) <= _MOST_REFRESHED else _SLOW, self._refresh(drafts))
+        self._start(_QUICK if len(drafts) <= _MAX_REFRESHED else _SLOW, self._refresh(drafts))
 
     def follow_pick(self, draft: Draft, column: int) -> None:
-        self._start(_PICK, map(self._searches.follow_pick, [draft], [column]))
+        self._start(_PICK, map(self._redecoder.follow_pick, [draft], [column]))
 
     def prepare(self, draft: Draft) -> None:
         """The operator has turned to it, and will want a pick in it to be quick."""
         self._focus = draft
-        self._start(_QUICK, (self._searches.search(d) for d in [draft] if d is self._focus))
+        self._start(_QUICK, (self._redecoder.search(d) for d in [draft] if d is self._focus))
 
     def wait(self) -> None:
         """Until every job is done. Raises the first fault among them."""
@@ -84,8 +78,9 @@ class Background:
         def run() -> None:
             try:
                 with working(urgency), suppress(NotFoundError):  # it has been deleted meanwhile
-                    while not cancelled.is_set() and next(job, job) is not job:
-                        pass
+                    for _ in () if cancelled.is_set() else job:
+                        if cancelled.is_set():
+                            break
             except Exception as fault:
                 if self.on_fault is None:
                     raise
@@ -96,39 +91,31 @@ class Background:
             self._jobs.append(self._pools[urgency].submit(run))
 
     def _spread(self, cursor: Draft, words: Collection[Term]) -> Iterator[object]:
-        from tingzhun.domain.compiling import word_library
 
         ways = (way for term in words for way in (term.text, *term.sounds_like))
-        pairs = [pair for way in ways for pair in pairs_of_word(way, self._lexicon)]
-        drafts = self._store.find(
-            "id IN (SELECT utterance FROM syllables WHERE recording = ? "
-            "AND pair IN (SELECT value FROM json_each(?)))",
-            *(cursor.recording, json.dumps(pairs)),
-        )
+        drafts = self._storage.utterances.sounding_like(cursor.recording, ways)
         only = Guidance(learned=(word_library(words, self._lexicon),))
         texts = {term.text for term in words}
         for draft in sorted(drafts, key=lambda draft: draft.start < cursor.start):
-            yield self._searches.apply_words(draft, texts, only)
+            yield self._redecoder.apply_words(draft, texts, only)
 
     def _look_ahead(self, cursor: Draft) -> Iterator[object]:
         """The operator turns to the next utterance now, and will want a pick in it to be quick."""
-        yield from map(self._searches.search, self._ahead(cursor, "1", limit=1))
+        yield from map(
+            self._redecoder.search, self._storage.utterances.later_unconfirmed(cursor, 1)
+        )
 
     def _adapt(self, cursor: Draft, name: str) -> Iterator[object]:
-        every = self._adapt_every()
-        speaker = next((each for each in self._voices.speakers() if each.name == name), None)
+        every = self._storage.setting("adapt_every")
+        speaker = next((each for each in self._storage.speakers.all() if each.name == name), None)
         if speaker and every and speaker.confirmed - speaker.taught >= every:
             yield (result := self._voices.adapt(name))
             if result.voice or result.uses_wording:
-                yield from self._refresh(self._ahead(cursor, "speaker = ?", name))
+                ahead = self._storage.utterances.later_unconfirmed(cursor, _MAX_REFRESHED, name)
+                yield from self._refresh(ahead)
 
     def _refresh(self, drafts: list[Draft]) -> Iterator[object]:
         for draft in drafts:
-            for current in self._store.find("id = ? AND NOT is_confirmed", draft.id):
-                yield self._searches.refresh(current)
-
-    def _ahead(
-        self, cursor: Draft, condition: str, *values: object, limit: int = _MOST_REFRESHED
-    ) -> list[Draft]:
-        ahead = f"recording = ? AND start > ? AND NOT is_confirmed AND {condition}"
-        return self._store.find(ahead, cursor.recording, cursor.start, *values, limit=limit)
+            current = self._storage.utterances.find(draft.id)
+            if current and not current.is_confirmed:
+                yield self._redecoder.refresh(current)

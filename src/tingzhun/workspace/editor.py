@@ -11,21 +11,18 @@ from typing import Self
 
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.transcript import CueEdit
+from tingzhun.diarization.turns import is_machines_label
 from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.turns.assigning import is_machines_label
 from tingzhun.workspace.background import Background
-from tingzhun.workspace.database import Database
-from tingzhun.workspace.drafts import Cells, Draft, text_of, units
-from tingzhun.workspace.given import Given
-from tingzhun.workspace.retyping import has_token, retyped
-from tingzhun.workspace.revising import picked, spaced
-from tingzhun.workspace.searches import Searches
-from tingzhun.workspace.store import Store
-from tingzhun.workspace.voices import Voices
-from tingzhun.workspace.words import Words
+from tingzhun.workspace.editing.drafts import Cells, Draft, text_of, units
+from tingzhun.workspace.editing.merging import picked, spaced
+from tingzhun.workspace.editing.retyping import has_token, retyped
+from tingzhun.workspace.history import History
+from tingzhun.workspace.redecoding import Redecoder
+from tingzhun.workspace.storage.tables import Storage
 
-LONGEST_TEXT = 2000  # characters in an utterance
+MAX_TEXT_LENGTH = 2000  # characters in an utterance
 
 
 class Editor:
@@ -35,19 +32,15 @@ class Editor:
 
     def __init__(
         self,
-        database: Database,
-        store: Store,
-        searches: Searches,
-        words: Words,
-        voices: Voices,
-        background: Background,
-        given: Given,
+        storage: Storage,
         lexicon: Lexicon,
+        history: History,
+        redecoder: Redecoder,
+        background: Background,
     ) -> None:
-        self._database, self._store, self._searches = database, store, searches
-        self._words, self._voices, self._given = words, voices, given
+        self._storage, self._lexicon, self._history = storage, lexicon, history
+        self._redecoder, self._background = redecoder, background
         self._signature: tuple[str, str] | None = None
-        self._background, self._lexicon = background, lexicon
 
     def signed(self, author: str, key: str) -> Self:
         """An editor for one edit, which is stored together with a receipt."""
@@ -56,12 +49,10 @@ class Editor:
         return editor
 
     def has_receipt(self, key: str) -> bool:
-        return bool(self._database.rows("SELECT 1 FROM receipts WHERE key = ?", key))
+        return self._storage.edits.has_receipt(key)
 
     def last_author(self, draft: Draft) -> str | None:
-        query = "SELECT author FROM receipts WHERE revision = ?"
-        author: str | None = self._database.value(query, draft.revision)
-        return author
+        return self._storage.edits.author_of(draft.revision)
 
     def pick(self, draft: Draft, column: int, text: str, *, wait: bool = True) -> Draft:
         """Fix one of a column's candidates, and search the rest again. "" is nothing there."""
@@ -74,7 +65,7 @@ class Editor:
         if saved.is_confirmed:
             return saved
         if wait:
-            return self._searches.follow_pick(saved, column)
+            return self._redecoder.follow_pick(saved, column)
         self._background.follow_pick(saved, column)
         return saved
 
@@ -93,7 +84,7 @@ class Editor:
 
     def replace_all(self, recording: int, old: str, new: str) -> list[Draft]:
         """One edit, however many utterances it changes."""
-        drafts = self._store.find("recording = ? AND instr(text, ?)", recording, old) if old else []
+        drafts = self._storage.utterances.containing(recording, old) if old else []
         if not drafts:
             raise WorkspaceError(f"{old!r} is not in the recording")
         texts = (_tidy(each.text.replace(old, new), may_be_bare=not new) for each in drafts)
@@ -146,13 +137,10 @@ class Editor:
 
     def merge(self, draft: Draft) -> Draft:
         """With the next utterance of its channel."""
-        following = "recording = ? AND start > ? AND json_extract(body, '$.channel') IS ?"
-        found = self._store.find(following, draft.recording, draft.start, draft.channel, limit=1)
-        if not found:
+        if (other := self._storage.utterances.next_in_channel(draft)) is None:
             raise WorkspaceError(f"no utterance follows utterance {draft.id}")
-        [other] = found
-        if len(draft.text + other.text) > LONGEST_TEXT:
-            raise WorkspaceError(f"an utterance may have at most {LONGEST_TEXT:,} characters")
+        if len(draft.text + other.text) > MAX_TEXT_LENGTH:
+            raise WorkspaceError(f"an utterance may have at most {MAX_TEXT_LENGTH:,} characters")
         is_confirmed = draft.is_confirmed and other.is_confirmed
         cells = spaced([cell for each in (draft, other) for cell in _guarded(each, is_confirmed)])
         speaker = draft.speaker if draft.speaker == other.speaker else None
@@ -167,19 +155,16 @@ class Editor:
 
     def name_speaker(self, recording: int, label: str | None, name: str | None) -> list[Draft]:
         """For every utterance with that label. A name that another label has merges the two."""
-        alias, channel = (f"json_extract(body, '$.{each}')" for each in ("alias", "channel"))
-        own = f"recording = ? AND coalesce(speaker, {alias}, guess, {channel}) IS ?"
-        if not (drafts := self._store.find(own, recording, label)):
+        if not (drafts := self._storage.utterances.labelled(recording, label)):
             raise WorkspaceError(f"recording {recording} has no utterance by {label}")
         return self._set_speakers(drafts, name)
 
     def set_topic(self, draft: Draft, path: str | os.PathLike[str] | None) -> Draft:
         """For this utterance and those after it, as far as they had the same topic as it."""
         text = None if path is None else read_document(Path(path))
-        with self._database.writing():
-            topic = self._given.store(text)
-            later = "recording = ? AND start > ? AND topic IS ?"
-            before = [draft, *self._store.find(later, draft.recording, draft.start, draft.topic)]
+        with self._storage.transaction():
+            topic = self._storage.recordings.store_text(text)
+            before = [draft, *self._storage.utterances.later_with_same_topic(draft)]
             saved = self._edit("topic", before, [replace(each, topic=topic) for each in before])
         self._background.refresh(saved)
         return saved[0]
@@ -195,17 +180,19 @@ class Editor:
         return self._edit("confirm", [draft], [confirmed])[0]
 
     def undo(self, recording: int) -> list[Draft]:
-        return self._following(recording, partial(self._store.step, recording, forward=False))
+        return self._commit(recording, partial(self._history.step, recording, forward=False))
 
     def redo(self, recording: int) -> list[Draft]:
-        return self._following(recording, partial(self._store.step, recording, forward=True))
+        return self._commit(recording, partial(self._history.step, recording, forward=True))
 
     def _set_speakers(
         self, drafts: list[Draft], name: str | None, *traits: str | None
     ) -> list[Draft]:
-        with self._database.writing():
-            alias = name if is_machines_label(name) and not self._voices.knows(name) else None
-            name = None if name is None or alias else self._voices.declare(name, *traits)
+        with self._storage.transaction():
+            alias = (
+                name if is_machines_label(name) and not self._storage.speakers.knows(name) else None
+            )
+            name = None if name is None or alias else self._storage.speakers.declare(name, *traits)
             after = [replace(each, speaker=name, alias=alias) for each in drafts]
             saved = self._edit("speaker", drafts, after)
         self._background.refresh(saved)
@@ -220,26 +207,22 @@ class Editor:
         )
 
     def _cells(self, draft: Draft, text: str) -> Cells:
-        return retyped(draft, text, partial(self._searches.align, draft))
+        return retyped(draft, text, partial(self._redecoder.align, draft))
 
     def _change(self, operation: str, draft: Draft, cells: Cells) -> Draft:
         return self._edit(operation, [draft], [replace(draft, cells=cells, suggestion=None)])[0]
 
     def _edit(self, operation: str, before: Sequence[Draft], after: Sequence[Draft]) -> list[Draft]:
         recording = (*before, *after)[0].recording
-        return self._following(recording, partial(self._store.edit, operation, before, after))
+        return self._commit(recording, partial(self._history.edit, operation, before, after))
 
-    def _following(self, recording: int, edit: Callable[[], list[Draft]]) -> list[Draft]:
-        with self._database.writing():
-            known = self._words.by_text()
+    def _commit(self, recording: int, edit: Callable[[], list[Draft]]) -> list[Draft]:
+        with self._storage.transaction():
+            known = self._storage.words.by_text()
             saved = edit()
-            now = self._words.by_text()
+            now = self._storage.words.by_text()
             if self._signature:
-                self._database.rows(
-                    "INSERT INTO receipts SELECT ?2, ?1, value, ?3 FROM settings "
-                    "WHERE name = 'revision'",
-                    *(*self._signature, recording),
-                )
+                self._storage.edits.save_receipt(recording, *self._signature)
         changed = () if now is known else sorted(known.keys() ^ now.keys())
         words = [now.get(text) or known[text] for text in changed]
         speakers = {draft.speaker for draft in saved if draft.speaker}
@@ -250,8 +233,8 @@ class Editor:
 
 def _tidy(text: str, *, may_be_bare: bool) -> str:
     text = " ".join(text.split())
-    if len(text) > LONGEST_TEXT:
-        raise WorkspaceError(f"an utterance may have at most {LONGEST_TEXT:,} characters")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise WorkspaceError(f"an utterance may have at most {MAX_TEXT_LENGTH:,} characters")
     if text and not (may_be_bare or has_token(text)):
         raise WorkspaceError(f"{text!r} has no character, letter or digit")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):

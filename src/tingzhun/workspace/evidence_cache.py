@@ -5,53 +5,45 @@ import hashlib
 import shutil
 import threading
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from tingzhun.audio.endpoints import LONGEST_SEGMENT, Segment
+from tingzhun.audio.endpoints import MAX_SEGMENT_SECONDS, Segment
 from tingzhun.audio.excerpts import Excerpts
-from tingzhun.audio.segments import mono
+from tingzhun.audio.segmentation import mono
 from tingzhun.core.errors import OutputError
-from tingzhun.core.evidence import Heard
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.units import Samples, Seconds, to_milliseconds, to_samples
-from tingzhun.formats.evidence_files import dump_heard, load_heard
-from tingzhun.formats.output_folder import write_whole
-from tingzhun.recognizer import Recognizer
-from tingzhun.workspace.drafts import Draft, text_of
-from tingzhun.workspace.recordings import Recording
+from tingzhun.formats.files import write_whole
+from tingzhun.formats.npz import dump_evidence, load_evidence
+from tingzhun.workspace.editing.drafts import Draft, text_of
+from tingzhun.workspace.models import Models
+from tingzhun.workspace.storage.tables import Storage
 
 CACHE = "cache"
 
 
 class EvidenceCache:
-    def __init__(
-        self,
-        folder: Path,
-        most_bytes: Callable[[], int],
-        recording_of: Callable[[int], Recording],
-        drafts_in: Callable[[int, Seconds, Seconds], list[Draft]],
-        recognizer: Callable[[], Recognizer],
-    ) -> None:
-        self._folder, self._most_bytes = folder, most_bytes
-        self._recording_of, self._drafts_in, self._recognizer = recording_of, drafts_in, recognizer
+    def __init__(self, storage: Storage, models: Models) -> None:
+        self._storage, self._models, self._folder = storage, models, storage.folder / CACHE
         self._size: int | None = None  # as far as this process knows
         self._excerpts: Excerpts | None = None
         self._lock = threading.RLock()
 
-    def of(self, draft: Draft) -> list[Heard]:
+    def of(self, draft: Draft) -> list[TimedEvidence]:
         return [heard for source in draft.sources for heard in self._of_source(draft, *source)]
 
     def put(
-        self, recording: int, channel: str | None, start: Seconds, heard: Sequence[Heard]
+        self, recording: int, channel: str | None, start: Seconds, heard: Sequence[TimedEvidence]
     ) -> None:
-        data = dump_heard(heard)
+        data = dump_evidence(heard)
         with contextlib.suppress(OutputError):  # on a full disk, edits matter more than this
             write_whole(self._path(recording, channel, start), data)
         with self._lock:
-            if self._size is None or self._size + len(data) > self._most_bytes():
+            if self._size is None or self._size + len(data) > self._max_bytes():
                 self.trim()
             else:
                 self._size += len(data)
@@ -59,7 +51,7 @@ class EvidenceCache:
     def samples(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
         """[sample, channel]"""
         with self._lock:
-            path = self._recording_of(draft.recording).audio
+            path = self._storage.recordings.get(draft.recording).audio
             if self._excerpts is None or self._excerpts.path != path:
                 self.close()
                 self._excerpts = Excerpts(path)
@@ -74,9 +66,9 @@ class EvidenceCache:
             files = sorted(
                 (p.stat().st_mtime, p.stat().st_size, p) for p in self._folder.glob("*/*")
             )
-            self._size, most = sum(size for _, size, _ in files), self._most_bytes()
-            for _, size, path in files if self._size > most else ():
-                if self._size > 0.9 * most:
+            self._size, maximum = sum(size for _, size, _ in files), self._max_bytes()
+            for _, size, path in files if self._size > maximum else ():
+                if self._size > 0.9 * maximum:
                     path.unlink()
                     self._size -= size
 
@@ -90,21 +82,21 @@ class EvidenceCache:
                 self._excerpts.close()
             self._excerpts = None
 
-    def _of_source(self, draft: Draft, start: Seconds, end: Seconds) -> list[Heard]:
+    def _of_source(self, draft: Draft, start: Seconds, end: Seconds) -> list[TimedEvidence]:
         path = self._path(draft.recording, draft.channel, start)
         with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
-            heard = load_heard(path.read_bytes())
+            heard = load_evidence(path.read_bytes())
             path.touch()
             return heard
-        recognizer, samples = self._recognizer(), self.samples(draft, start, end)
-        if self._recording_of(draft.recording).options.get("proposer"):
+        recognizer, samples = self._models.recognizer(), self.samples(draft, start, end)
+        if self._storage.recordings.get(draft.recording).options.get("proposer"):
             # That proposer may be gone, or elsewhere. Its text is still better than Whisper's.
-            near = self._drafts_in(draft.recording, start, end)
+            near = self._storage.utterances.overlapping(draft.recording, start, end)
             cells = (cell for each in near if each.channel == draft.channel for cell in each.cells)
             text = text_of([cell for cell in cells if start <= cell.column.moment < end])
             whole = [Segment(0, np.concatenate(list(mono([samples]))))]
             again = recognizer.with_proposer(lambda _: text).hear(
-                whole if end - start < LONGEST_SEGMENT + 1 else []
+                whole if end - start < MAX_SEGMENT_SECONDS + 1 else []
             )
         else:
             again = recognizer.listen(samples)
@@ -112,8 +104,11 @@ class EvidenceCache:
         self.put(draft.recording, draft.channel, start, heard)
         return heard
 
+    def _max_bytes(self) -> int:
+        return self._storage.setting("cache_megabytes") * 10**6
+
     def _path(self, recording: int, channel: str | None, start: Seconds) -> Path:
-        key = f"{self._recognizer().acoustic_model.fingerprint} {channel} {to_milliseconds(start)}"
-        return (
-            self._folder / str(recording) / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.npz"
-        )
+        fingerprint = self._models.recognizer().acoustic_model.fingerprint
+        key = f"{fingerprint} {channel} {to_milliseconds(start)}"
+        name = hashlib.sha256(key.encode()).hexdigest()[:20]
+        return self._folder / str(recording) / f"{name}.npz"

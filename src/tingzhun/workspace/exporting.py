@@ -5,10 +5,10 @@ from pathlib import PurePath
 from typing import IO
 
 from tingzhun.core.errors import WorkspaceError
-from tingzhun.core.options import ExportFormat, Script, check_choice
-from tingzhun.formats.cues import CueStyle
-from tingzhun.formats.minutes import write_minutes
-from tingzhun.formats.rendering import render
+from tingzhun.core.options import ChineseScript, ExportFormat, check_choice
+from tingzhun.formats.transcripts.cues import CueStyle
+from tingzhun.formats.transcripts.minutes import write_minutes
+from tingzhun.formats.transcripts.rendering import render
 from tingzhun.workspace.workspace import Workspace
 
 
@@ -17,7 +17,7 @@ def export(
     recording: int,
     file: IO[bytes],
     form: ExportFormat,
-    script: Script,
+    script: ChineseScript,
     style: CueStyle,
 ) -> None:
     check_choice("format", form, ExportFormat)

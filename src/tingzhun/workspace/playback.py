@@ -11,12 +11,12 @@ import numpy as np
 
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.endpoints import STEP_SAMPLES
-from tingzhun.audio.segments import mono
+from tingzhun.audio.segmentation import mono
 from tingzhun.audio.wave_files import GrowingWave, read_wave, wave_length, wave_peaks
 from tingzhun.core.units import Seconds
-from tingzhun.workspace.recordings import Recording
+from tingzhun.workspace.storage.recordings import Recording
 
-_MOST_COPIES = 4  # at 115 MB an hour
+_MAX_COPIES = 4  # at 115 MB an hour
 _STEPS_A_WRITE = 500
 
 
@@ -25,7 +25,7 @@ class Playback:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._pool = ThreadPoolExecutor(_MOST_COPIES, "tingzhun")
+        self._pool = ThreadPoolExecutor(_MAX_COPIES, "tingzhun")
         self._copying: dict[int, tuple[Future[None], threading.Event]] = {}
         self._lock = threading.Lock()
 
@@ -70,7 +70,7 @@ class Playback:
     def _start(self, recording: Recording, path: Path) -> Future[None]:
         self._folder.mkdir(exist_ok=True)
         copies = sorted(self._folder.glob("*.wav"), key=lambda each: each.stat().st_mtime)
-        for number in (recording.id, *(int(each.stem) for each in copies[: 1 - _MOST_COPIES])):
+        for number in (recording.id, *(int(each.stem) for each in copies[: 1 - _MAX_COPIES])):
             self.drop(number)
         stop = threading.Event()
         job = self._pool.submit(_copy, recording.audio, GrowingWave(path), path, stop)

@@ -7,19 +7,17 @@ from functools import cache
 
 import numpy as np
 
-from tingzhun.acoustic.posteriors import Posteriors
-from tingzhun.acoustic.whisper.beam import Beam
+from tingzhun.acoustic.phone_model import Posteriors
+from tingzhun.acoustic.whisper.beam_search import Beam
 from tingzhun.acoustic.whisper.decoder import Node
-from tingzhun.acoustic.whisper.pieces import SPELLED, read_piece, read_text
-from tingzhun.acoustic.whisper.vocabulary import Vocabulary
-from tingzhun.core.evidence import Proposed
+from tingzhun.acoustic.whisper.vocabulary import SPELLED, Vocabulary, decode_tokens, read_piece
+from tingzhun.core.evidence import ProposedToken
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.script import is_han, to_script
-from tingzhun.language.tokens import split_marked
+from tingzhun.language.tokens import is_han, split_marked, to_script
 
-_LEAST_PROBABILITY = 2e-6
-_LEAST_BLOCK = 1e-4
-_MOST_ALTERNATIVES = 48
+_MIN_PROBABILITY = 2e-6
+_MIN_BLOCK = 1e-4
+_MAX_ALTERNATIVES = 48
 
 _Members = Callable[[bytes], list[tuple[float, str]]]  # a block's shares and characters
 
@@ -33,7 +31,7 @@ class Alternatives:
         for reading in np.flatnonzero(lexicon.log_shares == 0).tolist():
             self._blocks[lexicon.characters[reading].encode()[:2]].append(reading)
 
-    def proposal(self, beam: Beam, phones: Posteriors) -> tuple[Proposed, ...]:
+    def proposal(self, beam: Beam, phones: Posteriors) -> tuple[ProposedToken, ...]:
         """Pool, for each place in the best text, all that any explored branch would put there."""
         best = split_marked(to_script(beam.best.text.decode(errors="ignore"), "simplified"))
         best_tokens = [token for token, _ in best]
@@ -41,12 +39,12 @@ class Alternatives:
         leading: dict[int, float] = {}  # the leading branch's score at each step
         explored = {(node.parent, node.token) for node in beam.explored}
         for node in beam.explored:
-            least = leading.setdefault(len(node.visible), node.score) + math.log(_LEAST_PROBABILITY)
-            tokens, pending = read_text(node.text)
+            minimum = leading.setdefault(len(node.visible), node.score) + math.log(_MIN_PROBABILITY)
+            tokens, pending = decode_tokens(node.text)
             if not _in_step(tokens, best_tokens):
                 continue
             for token, score in zip(node.next_tokens, node.next_scores, strict=True):
-                if node.score + score < least:
+                if node.score + score < minimum:
                     break
                 characters, rest = read_piece(pending + self._vocabulary.pieces[token])
                 mass = math.exp(node.score + score)
@@ -56,7 +54,7 @@ class Alternatives:
                     masses[len(tokens) + len(characters)][rest] += mass
         members, spellings = self._block_members(phones), self._spellings(beam.best)
         return tuple(
-            Proposed(
+            ProposedToken(
                 token, _probabilities(token, masses[place], members), mark, spellings.get(place, 1)
             )
             for place, (token, mark) in enumerate(best)
@@ -67,7 +65,7 @@ class Alternatives:
         spellings: dict[int, float] = {}
         while node.text and node.parent:
             if self._vocabulary.has_letter(node.token):
-                place = len(read_text(node.text)[0]) - 1
+                place = len(decode_tokens(node.text)[0]) - 1
                 spellings[place] = spellings.get(place, 1) * math.exp(
                     node.score - node.parent.score
                 )
@@ -81,7 +79,7 @@ class Alternatives:
         @cache
         def members(block: bytes) -> list[tuple[float, str]]:
             readings = np.array(self._blocks[block])
-            audible = phones.presence[lexicon.sounds[readings]] + 0.003
+            audible = phones.presence[lexicon.syllables[readings]] + 0.003
             parts = np.exp(lexicon.log_characters[readings] / 2) * audible
             characters = lexicon.characters[readings].tolist()
             return sorted(
@@ -99,16 +97,16 @@ def _probabilities(
     total = sum(masses.values())
     shares: dict[str, float] = defaultdict(float)
     for key, mass in masses.items():
-        if mass <= total * _LEAST_PROBABILITY:
+        if mass <= total * _MIN_PROBABILITY:
             continue
         if isinstance(key, str):
             shares[key] += mass / total
             continue
-        for part, character in members(key) if mass > total * _LEAST_BLOCK else ():
-            if part * mass <= total * _LEAST_PROBABILITY:
+        for part, character in members(key) if mass > total * _MIN_BLOCK else ():
+            if part * mass <= total * _MIN_PROBABILITY:
                 break
             shares[character] += part * mass / total
-    return dict(sorted(shares.items(), key=lambda share: -share[1])[:_MOST_ALTERNATIVES])
+    return dict(sorted(shares.items(), key=lambda share: -share[1])[:_MAX_ALTERNATIVES])
 
 
 def _in_step(tokens: list[str], best: list[str]) -> bool:

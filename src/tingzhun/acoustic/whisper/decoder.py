@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from tingzhun.acoustic.whisper.encoder import Encoding
+from tingzhun.acoustic.whisper.conversion import convert_decoder
+from tingzhun.acoustic.whisper.encoder import EncoderStates
 from tingzhun.acoustic.whisper.vocabulary import Vocabulary, lacking_bytes
 from tingzhun.core.units import Floats
 from tingzhun.runtime.checkpoint import Checkpoint
@@ -41,7 +42,7 @@ class Node:
 
 class Decoder:
     def __init__(self, whisper: Checkpoint, threads: int = 0) -> None:
-        folder = whisper.converted("decoder-2", "tingzhun.acoustic.whisper.graphs:convert_decoder")
+        folder = whisper.converted("decoder-2", convert_decoder)
         self.vocabulary = Vocabulary.load(folder)
         self.memory = Session(folder / "memory.onnx", threads)
         self.step = Session(folder / "step.onnx", threads)
@@ -57,7 +58,7 @@ class Decoding:
     beam never copies or reorders keys, and reads the utterance's encoding once for all branches.
     """
 
-    def __init__(self, decoder: Decoder, encodings: Sequence[Encoding]) -> None:
+    def __init__(self, decoder: Decoder, encodings: Sequence[EncoderStates]) -> None:
         self._decoder = decoder
         count, longest = len(encodings), max(len(encoding.bias) for encoding in encodings)
         states = np.zeros((count, longest, encodings[0].states.shape[1]), np.float32)

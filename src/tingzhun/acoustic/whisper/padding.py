@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tingzhun.acoustic.whisper.encoder import (
+from tingzhun.acoustic.whisper.conversion import HEAD_DEPTH, write_encoder_graphs
+from tingzhun.acoustic.whisper.encoder_graphs import (
     SAMPLES_PER_STATE,
     WINDOW_STATES,
     EncoderGraphs,
     standardised,
 )
-from tingzhun.acoustic.whisper.graphs import HEAD_DEPTH, write_encoder_graphs
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.core.units import Floats, Samples
 from tingzhun.runtime.checkpoint import Checkpoint

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tingzhun.acoustic.loops import audible_share, find_loops
-from tingzhun.acoustic.proposer import Sound
+from tingzhun.acoustic.proposer import EncodedAudio, audible_share, find_loops
 from tingzhun.acoustic.whisper.alternatives import Alternatives
-from tingzhun.acoustic.whisper.beam import Beam
+from tingzhun.acoustic.whisper.beam_search import Beam, PhoneConstraint
 from tingzhun.acoustic.whisper.decoder import Decoder, Decoding
 from tingzhun.acoustic.whisper.encoder import Encoder
-from tingzhun.acoustic.whisper.guide import Guide
-from tingzhun.core.evidence import Proposed
+from tingzhun.core.evidence import ProposedToken
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.tokens import is_english
@@ -21,13 +19,13 @@ _MIN_AUDIBLE_SHARE = 0.5  # of a text, below which the speech may be English
 _MIN_ENGLISH_SCORE = -0.4  # a token; a translation of Mandarin is far less sure
 
 
-class _Text(NamedTuple):
-    tokens: tuple[Proposed, ...]
+class _Hypothesis(NamedTuple):
+    tokens: tuple[ProposedToken, ...]
     score: float  # the mean log probability of the decoder's tokens
 
 
 class WhisperProposer:
-    is_plain = False
+    is_text_only = False
 
     def __init__(
         self,
@@ -42,46 +40,48 @@ class WhisperProposer:
         self._decoder = Decoder(whisper, threads)
         self._alternatives = Alternatives(self._decoder.vocabulary, lexicon)
 
-    def propose(self, sounds: Sequence[Sound]) -> list[tuple[Proposed, ...]]:
+    def propose(self, audios: Sequence[EncodedAudio]) -> list[tuple[ProposedToken, ...]]:
         if encoder := self._encoder:
-            sounds = [s._replace(encoding=encoder.encode(s.samples).encoding) for s in sounds]
+            audios = [s._replace(encoding=encoder.encode(s.samples).encoding) for s in audios]
         vocabulary = self._decoder.vocabulary
-        texts: dict[int, _Text] = {}
-        for batch in _batches([len(each.encoding.bias) for each in sounds]):
-            own = [sounds[index] for index in batch]
+        texts: dict[int, _Hypothesis] = {}
+        for batch in _batches([len(each.encoding.bias) for each in audios]):
+            own = [audios[index] for index in batch]
             found = self._decode(own, vocabulary.prompt + vocabulary.mandarin)
             texts.update(zip(batch, found, strict=True))
-        return [self._mended(texts[index], sound).tokens for index, sound in enumerate(sounds)]
+        return [self._mended(texts[index], audio).tokens for index, audio in enumerate(audios)]
 
-    def _mended(self, text: _Text, sound: Sound) -> _Text:
+    def _mended(self, text: _Hypothesis, audio: EncodedAudio) -> _Hypothesis:
         """Decode again: a loop without the prompt, and a text that was not heard as English.
 
         Whisper cannot be asked for the language, since the padding is a Mandarin sentence's.
         """
         vocabulary = self._decoder.vocabulary
-        if find_loops(text.tokens, sound.phones, self._lexicon):
-            [text] = self._decode([sound], vocabulary.mandarin)
-        if audible_share(text.tokens, sound.phones, self._lexicon) >= _MIN_AUDIBLE_SHARE:
+        if find_loops(text.tokens, audio.phones, self._lexicon):
+            [text] = self._decode([audio], vocabulary.mandarin)
+        if audible_share(text.tokens, audio.phones, self._lexicon) >= _MIN_AUDIBLE_SHARE:
             return text
-        [english] = self._decode([sound], vocabulary.english)
+        [english] = self._decode([audio], vocabulary.english)
         is_sure = english.score > max(text.score, _MIN_ENGLISH_SCORE)
         return english if is_sure and is_english([each.text for each in english.tokens]) else text
 
-    def _decode(self, sounds: Sequence[Sound], opening: list[int]) -> list[_Text]:
+    def _decode(self, audios: Sequence[EncodedAudio], opening: list[int]) -> list[_Hypothesis]:
         vocabulary = self._decoder.vocabulary
-        decoding = Decoding(self._decoder, [each.encoding for each in sounds])
+        decoding = Decoding(self._decoder, [each.encoding for each in audios])
         beams = []
-        for root, (_, _, phones) in zip(decoding.start(opening), sounds, strict=True):
-            guide = Guide(phones, self._lexicon, is_english=opening == vocabulary.english)
-            beams.append(Beam(root, vocabulary, guide, len(phones) * FRAME_SECONDS))
+        for root, (_, _, phones) in zip(decoding.start(opening), audios, strict=True):
+            constraint = PhoneConstraint(
+                phones, self._lexicon, is_english=opening == vocabulary.english
+            )
+            beams.append(Beam(root, vocabulary, constraint, len(phones) * FRAME_SECONDS))
         while any(fresh := [beam.advance() for beam in beams]):
             decoding.feed(fresh)
         return [
-            _Text(
-                self._alternatives.proposal(beam, sound.phones),
+            _Hypothesis(
+                self._alternatives.proposal(beam, audio.phones),
                 beam.best.score / max(len(beam.best.visible) - len(opening), 1),
             )
-            for beam, sound in zip(beams, sounds, strict=True)
+            for beam, audio in zip(beams, audios, strict=True)
         ]
 
 

@@ -1,15 +1,17 @@
 """The part of Whisper's vocabulary that Mandarin and English need, as bytes."""
 
+import codecs
 import json
 import re
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tingzhun.language.tokens import is_han, split_marked, to_script
 from tingzhun.runtime.checkpoint import Checkpoint
 
 PROMPT = "以下是普通话的句子。"  # leads Whisper to simplified characters and to punctuation
@@ -24,6 +26,8 @@ _WANTED = re.compile(
 _CONTINUATIONS = bytes(range(0x80, 0xC0))  # the bytes of a character after its first
 _LETTER = re.compile(rb"[A-Za-z]")
 _COMMON_TOKENS = 1500  # Whisper numbers its tokens by frequency
+
+SPELLED = "spelled"  # stands for any part of a Latin word or a number
 
 
 @dataclass(frozen=True)
@@ -108,3 +112,15 @@ def _byte_alphabet() -> dict[str, int]:
     """Byte-level BPE spells visible bytes as themselves, and the others from U+0100 on."""
     hidden = [byte for byte in range(256) if not chr(byte).isprintable() or byte == ord(" ")]
     return {chr(256 + hidden.index(byte) if byte in hidden else byte): byte for byte in range(256)}
+
+
+def decode_tokens(text: bytes) -> tuple[list[str], bytes]:
+    """The whole tokens, simplified, and the bytes of an unfinished character."""
+    whole, used = codecs.utf_8_decode(text, "ignore", False)
+    return [token for token, _ in split_marked(to_script(whole, "simplified"))], text[used:]
+
+
+@lru_cache(maxsize=50_000)
+def read_piece(piece: bytes) -> tuple[list[str], bytes]:
+    tokens, rest = decode_tokens(piece)
+    return (tokens, rest) if all(map(is_han, tokens)) else ([SPELLED], b"")

@@ -21,7 +21,7 @@
  * @property {{step: string, name: string, done: number, total: number} | null} progress
  * @property {string[]} domains
  * @property {string[]} proposers
- * @property {number} most_upload_bytes
+ * @property {number} max_upload_bytes
  */
 
 export class Refusal extends Error {

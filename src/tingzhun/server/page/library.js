@@ -70,7 +70,7 @@ export async function showLibrary(view, signal) {
       options.speakers.value === "split"
         ? { channels: "split" }
         : { speakers: options.speakers.value };
-    const added = await sendAll(files, { ...shared(), ...speakers }, server.most_upload_bytes);
+    const added = await sendAll(files, { ...shared(), ...speakers }, server.max_upload_bytes);
     if (files.length === 1 && added[0] && !signal.aborted) location.hash = `#/${added[0].id}`;
   };
   const chooser = h("input", { type: "file", multiple: true, hidden: true });

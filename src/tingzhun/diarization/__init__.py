@@ -1,0 +1,1 @@
+"""Who spoke: clustering speaker embeddings, and dividing utterances into turns."""

@@ -1,0 +1,1 @@
+"""Lattices in HTK's SLF, and word graphs as SVG."""

@@ -1,0 +1,71 @@
+"""Word graphs as SVG, which leaves Chinese fonts to the viewer."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+
+WordArc = tuple[int, int, str]  # source, target, word
+
+_ROW, _LETTER, _MARGIN, _CURVE = 34, 15, 30, 45  # pixels
+
+
+def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
+    """One under another, by title. In each, every arc leads to a node with a lower number."""
+    parts: list[str] = []
+    step = 2 * _CURVE + _LETTER * max((len(a[2]) for g in graphs.values() for a in g), default=1)
+    width, top = 480, 0
+    for title, arcs in graphs.items():
+        depths: dict[int, int] = defaultdict(int)
+        for source, target, _ in sorted(arcs, reverse=True):
+            depths[target] = max(depths[target], depths[source] + 1)
+        # An arc takes a row in every column that it crosses, so none runs through another's word.
+        columns = [
+            [arc for arc in sorted(arcs) if depths[arc[0]] <= column < depths[arc[1]]]
+            for column in range(max(depths.values(), default=0))
+        ]
+        height = _ROW * max(map(len, columns), default=0)
+        parts.append(
+            f'<text x="{_MARGIN}" y="{top + _MARGIN}" class="title">{escape(title)}</text>'
+        )
+        parts += _draw(arcs, columns, depths, step, middle=top + 2 * _MARGIN + height / 2)
+        width, top = max(width, 2 * _MARGIN + step * len(columns)), top + 2 * _MARGIN + height
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top + _MARGIN}">\n'
+        "<style>path{fill:none;stroke:#789}circle{fill:#246}"
+        f"text{{font:{_LETTER}px sans-serif;text-anchor:middle}}"
+        ".title{font-weight:bold;text-anchor:start}</style>\n"
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
+    )
+
+
+def _draw(
+    arcs: Sequence[WordArc],
+    columns: list[list[WordArc]],
+    depths: Mapping[int, int],
+    step: int,
+    middle: float,
+) -> Iterator[str]:
+    rows = [
+        {arc: middle + _ROW * (row - (len(column) - 1) / 2) for row, arc in enumerate(column)}
+        for column in columns
+    ]
+    leaving = defaultdict(list)
+    for arc in arcs:
+        leaving[arc[0]].append(rows[depths[arc[0]]][arc])
+    heights = {node: sum(own) / len(own) for node, own in leaving.items()}
+    for arc in arcs:
+        source, target, word = arc
+        x, y = _MARGIN + step * depths[source], heights[source]
+        path = f"M{x} {y}"
+        for column in range(depths[source], depths[target]):
+            path += _bend(_MARGIN + step * column, y, y := rows[column][arc])
+            path += f"h{step - 2 * _CURVE}" + f"h{_CURVE}" * (column + 1 < depths[target])
+        path += _bend(_MARGIN + step * depths[target] - _CURVE, y, heights.get(target, middle))
+        yield f'<path d="{path}"/>'
+        yield f'<text x="{x + step / 2}" y="{rows[depths[source]][arc] - 6}">{escape(word)}</text>'
+    for node, depth in depths.items():
+        yield f'<circle cx="{_MARGIN + step * depth}" cy="{heights.get(node, middle)}" r="5"/>'
+
+
+def _bend(x: float, from_y: float, to_y: float) -> str:
+    return f"C{x + _CURVE / 2} {from_y} {x + _CURVE / 2} {to_y} {x + _CURVE} {to_y}"

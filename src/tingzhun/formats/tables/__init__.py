@@ -1,0 +1,1 @@
+"""Tables and lists as people save them: manifests, terms, facts and questions."""

@@ -1,0 +1,100 @@
+"""Term files of every kind, told apart by what they hold."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from pathlib import Path
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.terms import MAX_TERMS, REGION, Term
+from tingzhun.formats.tables.sheets import TABLE_SUFFIXES, Row, Sheet, find_table, read_sheets
+from tingzhun.formats.tables.term_lists import is_scel, parse_weight, read_list, read_scel
+
+# From the smallest to the largest.
+PLACE_LEVELS = {
+    "place": "place places belong location home region 所在地 地点 地区 所属 属于 位置 产地 归属",
+    "township": "township town 乡镇 镇",
+    "county": "county district 县 区县 县区 区 县市",
+    "city": "city prefecture 城市 市 州市 地市 所在城市",
+    "province": "province 省 省份 省区",
+}
+_HEADERS = {
+    field: names.split()
+    for field, names in {
+        "term": "term terms hotword hotwords entity name word keyword phrase text 术语 词条 热词 "
+        "名称 词语 词汇 词 实体 关键词 名字 姓名 专有名词 景点名称 景区名称 名稱 術語 詞條",
+        "kind": "kind type category class 类别 类型 种类 分类 類別 類型",
+        "reading": "reading readings pinyin pronunciation 读音 拼音 发音 注音 讀音",
+        "aliases": "aliases alias synonyms 别名 别称 简称 同义词 別名",
+        "sounds_like": "soundslike 近音 谐音 误识别",
+        "weight": "weight score boost freq frequency docfreq 权重 词频 频率 權重",
+        "unless": "unless 除非 排除",
+        **PLACE_LEVELS,
+    }.items()
+}
+_TOTALS = ("total", "合计", "总计")
+_IN_CELL = re.compile(r"\s*[|、;；,，]\s*")
+
+
+def read_terms(path: Path, problems: list[str]) -> list[Term]:
+    """Bad lines are left out, each with a message in `problems`."""
+    if is_scel(path):
+        found = read_scel(path)
+    else:
+        found = (t for sheet in read_sheets(path) for t in _read_sheet(path, sheet, problems))
+    terms = list(islice(found, MAX_TERMS + 1))
+    if len(terms) > MAX_TERMS:
+        raise FormatError(f"{path}: a list may have at most {MAX_TERMS:,} terms")
+    return terms
+
+
+def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]:
+    if sum(map(bool, sheet.lines)) > 1.01 * MAX_TERMS:  # before the time that reading takes
+        raise FormatError(f"{path}: a list may have at most {MAX_TERMS:,} terms")
+    is_table = path.suffix.lower() in TABLE_SUFFIXES
+    table = find_table(sheet, _HEADERS, ["term"])
+    rows = None if table is None else list(table)
+    # In a plain list, a line that only says 名称 or 热词 is a term like any other.
+    if rows is None or not (is_table or any(len(row.cells) > 1 for row in rows)):
+        yield from read_list(sheet, problems, is_table=is_table)
+        return
+    regions = set()
+    for row in rows:
+        if row.fault or not row.cells.get("term"):
+            problems.append(f"{row.place}: {row.fault or 'the term is missing'}")
+            continue
+        if row is rows[-1] and row.cells["term"].lower() in _TOTALS:
+            continue
+        term, chain = _term_of(row, problems)
+        yield term
+        for region, home in pairwise(chain):
+            if (region, home) not in regions:
+                regions.add((region, home))
+                yield Term(region, REGION, places=(home,), origin=row.place)
+
+
+def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
+    """Also gives the row's places from the smallest up, each of which belongs to the next."""
+    try:
+        weight = parse_weight(row.cells.get("weight") or "1")
+    except ValueError as error:
+        problems.append(f"{row.place}: {error}, so it counts as 1")
+        weight = 1
+    lists = {
+        field: tuple(filter(None, _IN_CELL.split(row.cells.get(field, "")))) for field in _HEADERS
+    }
+    levels = [lists[level] for level in PLACE_LEVELS if lists[level]]
+    chain = list(dict.fromkeys(level[0] for level in levels if len(level) == 1))
+    term = Term(
+        row.cells["term"],
+        row.cells.get("kind", ""),
+        lists["reading"],
+        lists["aliases"],
+        lists["sounds_like"],
+        weight,
+        places=levels[0] if levels else (),
+        unless=lists["unless"],
+        properties=tuple(pair for pair in row.others.items() if pair[0]),
+        origin=row.place,
+    )
+    return term, chain

@@ -1,0 +1,1 @@
+"""Transcripts out, as text, subtitles, JSON or minutes, and existing scripts in."""

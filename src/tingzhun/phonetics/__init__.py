@@ -1,1 +1,0 @@
-"""The units of Mandarin speech, and the readings of characters."""

@@ -1,0 +1,1 @@
+"""What a domain adds to the search: its terms, facts, questions and grammar."""

@@ -1,0 +1,68 @@
+"""Routes for what the page plays and draws: sound, levels, picture and cues."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from starlette.responses import FileResponse, Response
+
+from tingzhun.audio.video import has_video, video_piece
+from tingzhun.core.errors import NotFoundError
+from tingzhun.core.options import MAX_RECORDING_SECONDS
+from tingzhun.formats.transcripts.cues import make_cues
+from tingzhun.server.parameters import Style
+from tingzhun.server.service import Serving
+from tingzhun.server.views import Json
+
+router = APIRouter(prefix="/api/recordings/{number}")
+
+Start = Annotated[float, Query(ge=0, le=2 * MAX_RECORDING_SECONDS)]
+Length = Annotated[float, Query(gt=0, le=300)]
+
+
+@router.get("/sound")
+def sound(service: Serving, number: int, start: Start = 0, length: Length = 60) -> Response:
+    workspace = service.workspace
+    data = workspace.playback.sound(workspace.recordings.get(number), start, start + length)
+    return Response(data, media_type="audio/wav")
+
+
+@router.get("/levels")
+def levels(service: Serving, number: int, start: Start = 0) -> Response:
+    workspace = service.workspace
+    data, is_whole = workspace.playback.levels(workspace.recordings.get(number), start)
+    headers = {"Levels-Complete": str(is_whole).lower()}
+    return Response(data, headers=headers, media_type="application/octet-stream")
+
+
+@router.api_route("/video", methods=["GET", "HEAD"])
+def video(service: Serving, number: int) -> Response:
+    """As it was uploaded. Browsers go by a video's content, and never run what has this type."""
+    recording = service.workspace.recordings.get(number)
+    if recording.is_live or not has_video(recording.audio):
+        return Response(status_code=204)
+    return FileResponse(recording.audio, media_type="video/mp4")
+
+
+@router.get("/video-piece")
+def piece(
+    service: Serving, number: int, start: Start, length: Annotated[float, Query(gt=0, le=30)] = 10
+) -> Response:
+    recording = service.workspace.recordings.get(number)
+    if recording.is_live:
+        raise NotFoundError("the recording has no picture")
+    return Response(video_piece(recording.audio, start, length), media_type="video/webm")
+
+
+@router.get("/cues")
+def cues(
+    service: Serving, number: int, style: Style, start: Start = 0, length: Length = 60
+) -> list[Json]:
+    utterances = service.workspace.between(number, start, start + length)
+    return [
+        {
+            "start": cue.start / 1000,
+            "end": cue.end / 1000,
+            "lines": [{"text": line.text, "spoken": line.spoken} for line in cue.lines],
+        }
+        for cue in make_cues(utterances, style)
+    ]

@@ -1,0 +1,154 @@
+"""Routes for recordings: adding, listing, settings, the trash, and exports."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from tingzhun.core.errors import OutputError
+from tingzhun.core.options import (
+    MAX_SPEAKERS,
+    Channels,
+    ChineseScript,
+    ExportFormat,
+)
+from tingzhun.formats.documents import MAX_DOCUMENT_LENGTH
+from tingzhun.server.parameters import ShortText, Style, blocks
+from tingzhun.server.service import Serving
+from tingzhun.server.views import Json, changes_view, recording_view
+from tingzhun.workspace.exporting import export, file_name
+
+router = APIRouter(prefix="/api")
+
+SpeakerSetting = Literal["auto", "off"] | Annotated[int, Field(ge=1, le=MAX_SPEAKERS)]
+
+_SPARE_BYTES = 200 * 10**6  # for the edits that follow an upload
+_TYPES = {
+    "txt": "text/plain; charset=utf-8",
+    "json": "application/json",
+    "srt": "application/x-subrip; charset=utf-8",
+    "vtt": "text/vtt; charset=utf-8",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "manifest": "application/zip",
+}
+
+
+class RecordingChange(BaseModel, extra="forbid"):
+    name: ShortText | None = None
+    domain: ShortText | None = None
+    speaker: ShortText | None = None
+    speakers: SpeakerSetting | None = None
+    terms: str | None = Field(None, max_length=10**7)
+    topic: str | None = Field(None, max_length=MAX_DOCUMENT_LENGTH)
+
+
+@router.get("/recordings")
+def list_recordings(service: Serving, search: str = "", trashed: bool = False) -> list[Json]:
+    found = service.workspace.recordings.all(trashed=trashed, containing=search.strip())
+    return [recording_view(each, service) for each in reversed(found)]
+
+
+@router.post("/recordings", status_code=201)
+def upload(
+    service: Serving,
+    request: Request,
+    name: ShortText = "recording",
+    channels: Channels = "mix",
+    speakers: SpeakerSetting = "auto",
+    domain: str | None = None,
+    grammar: str | None = None,
+    speaker: str | None = None,
+    proposer: str | None = None,
+) -> Json:
+    workspace = service.workspace
+    service.queue.check_room()
+    room = shutil.disk_usage(workspace.folder).free - _SPARE_BYTES
+    if int(request.headers.get("content-length", 0)) > room:
+        raise OutputError(f"the workspace's disk has room for {max(room, 0) // 10**6:,} MB")
+    options = {"channels": channels, "speakers": speakers, "proposer": service.proposer(proposer)}
+    options |= service.offer.options(domain, grammar)
+    speaker = workspace.speakers.declare(speaker) if speaker else None
+    recording = workspace.recordings.insert(name, blocks(request), options, speaker)
+    service.queue.submit(recording)
+    return recording_view(recording, service)
+
+
+@router.get("/recordings/{number}")
+def read(service: Serving, number: int) -> Json:
+    recordings = service.workspace.recordings
+    found = recordings.get(number)
+    texts = {"terms": recordings.text(found.terms), "topic": recordings.text(found.topic)}
+    return recording_view(found, service) | texts
+
+
+@router.patch("/recordings/{number}")
+def change(service: Serving, number: int, settings: RecordingChange) -> Json:
+    workspace, given = service.workspace, settings.model_dump(exclude_none=True)
+    if "domain" in given:
+        given["domain"] = service.offer.options(given["domain"])["domain"]
+    if "name" in given:
+        workspace.recordings.rename(number, given.pop("name"))
+    problems = workspace.change_settings(number, **given) if given else ()
+    return read(service, number) | {"problems": problems[:20]}
+
+
+@router.delete("/recordings/{number}", status_code=204)
+def delete(service: Serving, number: int) -> None:
+    for stream, recording in list(service.streams.items()):
+        if recording == number:
+            stream.stop(cancel=True)
+    service.workspace.recordings.delete(number)
+
+
+@router.post("/recordings/{number}/restore")
+def restore(service: Serving, number: int) -> Json:
+    service.workspace.recordings.restore(number)
+    return resume(service, number)
+
+
+@router.post("/recordings/{number}/resume")
+def resume(service: Serving, number: int) -> Json:
+    service.queue.submit(service.workspace.recordings.get(number))
+    return read(service, number)
+
+
+@router.delete("/trash", status_code=204)
+def empty_trash(service: Serving) -> None:
+    service.workspace.empty_trash()
+
+
+@router.get("/recordings/{number}/utterances")
+def utterances(service: Serving, number: int, since: int | None = None) -> Response:
+    return JSONResponse(changes_view(service.workspace.changes(number, since)))
+
+
+@router.get("/recordings/{number}/export")
+def export_recording(
+    service: Serving,
+    number: int,
+    style: Style,
+    form: Annotated[ExportFormat, Query(alias="format")] = "txt",
+    script: ChineseScript = "simplified",
+) -> Response:
+    workspace = service.workspace
+    name = quote(file_name(workspace.recordings.get(number).name, form), safe="")
+    file = tempfile.TemporaryFile(dir=workspace.folder)  # noqa: SIM115 - closed when it is sent
+    try:
+        export(workspace, number, file, form, script, style)
+    except BaseException:
+        file.close()
+        raise
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return StreamingResponse(_sent(file), headers=headers, media_type=_TYPES[form])
+
+
+def _sent(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while block := file.read(1 << 20):
+            yield block

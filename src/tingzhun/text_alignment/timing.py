@@ -1,0 +1,145 @@
+"""A script's sentences as drafts, each on its own stretch of the recording."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from tingzhun.core.errors import FormatError
+from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.units import FRAME_SECONDS, Seconds
+from tingzhun.formats.transcripts.script_files import ScriptSentence
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.numerals import number_readings
+from tingzhun.language.tokens import split_marked, to_script
+from tingzhun.search.pipeline import Searcher
+from tingzhun.text_alignment.pairing import pair_up
+from tingzhun.workspace.editing.drafts import Cell, Cells, Draft
+from tingzhun.workspace.editing.merging import leading
+from tingzhun.workspace.editing.retyping import Frames, retyped
+
+_MIN_PAIRED = 0.4  # of a sentence's syllables, for it to count as spoken
+_MIN_IN_COMMON = 0.2  # of the shorter side
+_MARGIN: Seconds = 0.2
+_SLACK = 1  # syllables beyond a sentence's paired ones in which its edges are looked for
+
+
+@dataclass(frozen=True)
+class Timed:
+    sentence: ScriptSentence
+    draft: Draft | None  # None if it was not spoken
+    heard: Cells = ()  # what was recognised in its place
+
+
+def time_sentences(
+    sentences: Sequence[ScriptSentence],
+    heard: Sequence[TimedEvidence],
+    cells: Cells,
+    searcher: Searcher,
+) -> list[Timed]:
+    """`cells` are those of all that was `heard`, without the empty ones."""
+    if not cells:
+        raise FormatError("no speech was found in the recording")
+    lexicon = searcher.lexicon
+    script = [
+        [syllable_of(each, lexicon) for each in _spoken_tokens(own.text)] for own in sentences
+    ]
+    syllables = [syllable for own in script for syllable in own]
+    pairs = pair_up(syllables, [syllable_of(cell.column.best, lexicon) for cell in cells])
+    placer, timed, reached = _Placer(heard, cells, searcher), [], 0.0
+    for sentence, (first, stop) in zip(
+        sentences, pairwise([0, *accumulate(map(len, script))]), strict=True
+    ):
+        own = [place for place in range(first, stop) if place in pairs]
+        own = _together(own, pairs)
+        found = Timed(sentence, None)
+        if own and len(own) >= _MIN_PAIRED * (stop - first):
+            reach = pairs[own[0]] - (own[0] - first), pairs[own[-1]] + (stop - 1 - own[-1])
+            following = next((pairs[p] for p in range(stop, stop + 9) if p in pairs), len(cells))
+            found = placer.place(
+                sentence, reach[0] - _SLACK, min(reach[1] + _SLACK, following - 1), reached
+            )
+            reached = found.draft.end if found.draft else reached
+        timed.append(found)
+    spoken = sum(len(own) for own, each in zip(script, timed, strict=True) if each.draft)
+    if not spoken or spoken < _MIN_IN_COMMON * min(len(syllables), len(cells)):
+        raise FormatError("almost none of the script is said in the recording; is it another's?")
+    return list(_with_margins(timed, heard))
+
+
+def syllable_of(token: str, lexicon: Lexicon) -> Hashable:
+    readings = lexicon.readings_of(token)
+    return int(lexicon.syllables[readings[0]]) if readings else token.lower()
+
+
+def _tokens(text: str) -> list[str]:
+    return [token for token, _ in split_marked(to_script(text, "simplified"))]
+
+
+def _spoken_tokens(text: str) -> Iterator[str]:
+    for token in _tokens(text):
+        yield from [token] if token[0].isalpha() else number_readings(token)[0]
+
+
+def _together(places: list[int], pairs: dict[int, int]) -> list[int]:
+    """A few syllables that were paired far from the rest of their sentence matched by chance."""
+    runs: list[list[int]] = []
+    for place in places:
+        if not runs or pairs[place] - pairs[runs[-1][-1]] > place - runs[-1][-1] + 8:
+            runs.append([])
+        runs[-1].append(place)
+    longest = max(map(len, runs), default=0)
+    return [place for run in runs if len(run) >= min(longest, 7) for place in run]
+
+
+class _Placer:
+    def __init__(self, heard: Sequence[TimedEvidence], cells: Cells, searcher: Searcher) -> None:
+        self._cells, self._searcher = cells, searcher
+        self._moments = [cell.column.moment for cell in cells]
+        self._frames = Frames.of(heard)
+
+    def place(self, sentence: ScriptSentence, first: int, last: int, earliest: Seconds) -> Timed:
+        """Somewhere from one heard cell to another."""
+        cells = self._cells
+        start = max(cells[max(first, 0)].column.start - _MARGIN, earliest - 2 * FRAME_SECONDS)
+        end = cells[min(last, len(cells) - 1)].column.end + FRAME_SECONDS
+        align = partial(self._frames.between(start, end).place, self._searcher)
+        starts = [time for own in align(_tokens(sentence.text)) for _, time in own]
+        if not starts:
+            return Timed(sentence, None)
+        start = max(starts[0] - FRAME_SECONDS, earliest)
+        own = cells[
+            bisect_left(self._moments, start) : bisect_left(self._moments, starts[-1] + 0.15)
+        ]
+        start = max(min([start, *(cell.column.start for cell in own)]), earliest)
+        end = max([starts[-1] + 0.15, start + FRAME_SECONDS, *(cell.column.end for cell in own)])
+        draft = Draft(0, 0, start, end, own, (), guess=sentence.speaker)
+        written = tuple(map(_scripted, retyped(draft, sentence.text, align)))
+        spoken = [cell.column for cell in written if cell.column.best]
+        return Timed(
+            sentence, replace(draft, end=max(spoken[-1].end, start + 0.001), cells=written), own
+        )
+
+
+def _scripted(cell: Cell) -> Cell:
+    return replace(cell, column=leading(cell.column, cell.column.best), state="scripted", was=None)
+
+
+def _with_margins(timed: list[Timed], heard: Sequence[TimedEvidence]) -> Iterator[Timed]:
+    """Each takes some of the pause around it, and names the stretches that it was heard in."""
+    drafts = [each.draft for each in timed if each.draft]
+    middles = iter(pairwise([0, *((a.end + b.start) / 2 for a, b in pairwise(drafts)), np.inf]))
+    sources = [(round(each.start, 3), round(each.end, 3)) for each in heard]
+    for each in timed:
+        if draft := each.draft:
+            earliest, latest = next(middles)
+            start, end = max(draft.start - _MARGIN, earliest), min(draft.end + _MARGIN, latest)
+            near = sources[
+                max(bisect_left(sources, (start,)) - 1, 0) : bisect_left(sources, (end,))
+            ]
+            own = tuple(source for source in near if source[1] > start)
+            each = replace(each, draft=replace(draft, start=start, end=end, sources=own))
+        yield each

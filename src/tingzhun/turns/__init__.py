@@ -1,1 +1,0 @@
-"""Who spoke: voices found by clustering, and words shared out among them."""

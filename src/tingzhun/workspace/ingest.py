@@ -1,0 +1,176 @@
+"""From a recording's sound to its first drafts."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tingzhun.audio.decoding import decode
+from tingzhun.audio.endpoints import MAX_SEGMENT_SECONDS, Segment
+from tingzhun.audio.segmentation import find_segments, mono
+from tingzhun.audio.wave_files import wave_length
+from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.options import check_speaker_count
+from tingzhun.core.units import Samples, Seconds, to_samples
+from tingzhun.search.result import SearchResult
+from tingzhun.workspace.background import Background
+from tingzhun.workspace.diarizer import Diarizer
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.merging import cells_of
+from tingzhun.workspace.evidence_cache import EvidenceCache
+from tingzhun.workspace.models import Models
+from tingzhun.workspace.redecoding import Redecoder
+from tingzhun.workspace.storage.recordings import Recording
+from tingzhun.workspace.storage.tables import Storage
+
+MAX_GAP_SECONDS = 300
+
+
+class Ingest:
+    def __init__(
+        self,
+        storage: Storage,
+        models: Models,
+        evidence: EvidenceCache,
+        redecoder: Redecoder,
+        diarizer: Diarizer,
+        background: Background,
+    ) -> None:
+        self._storage, self._models, self._evidence = storage, models, evidence
+        self._recordings, self._utterances = storage.recordings, storage.utterances
+        self._redecoder, self._diarizer, self._background = redecoder, diarizer, background
+        # Held by whoever is recognising a recording, or adding audio to it.
+        self.claims: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+    def hear(
+        self, recording: int, segments: Iterable[Segment], *, is_speech: bool = False
+    ) -> Iterator[TimedEvidence]:
+        found = self._recordings.get(recording)
+        recognizer = self._models.with_proposer(found.options.get("proposer"))
+        name = recognizer.acoustic_model.proposer_name
+        if name and name != found.options.get("proposer"):
+            self._recordings.change(
+                recording, options=json.dumps(found.options | {"proposer": name})
+            )
+        return recognizer.hear(segments, is_speech=is_speech)
+
+    def recognise(
+        self, recording: Recording, heard: Iterable[TimedEvidence] | None = None
+    ) -> Recording:
+        for _ in self.steps(recording, heard):
+            pass
+        return self._recordings.get(recording.id)
+
+    def steps(
+        self,
+        recording: Recording,
+        heard: Iterable[TimedEvidence] | None = None,
+        on_damage: Callable[[str], object] | None = None,
+    ) -> Iterator[None]:
+        """Recognise what is left of it. It can be given up wherever it yields."""
+        if recording.is_live and not wave_length(recording.audio):
+            heard = ()
+        with closing(decode(recording.audio, on_damage)) as chunks:
+            if heard is None:
+                segments = (
+                    each
+                    for each in find_segments(chunks, recording.options["channels"])
+                    if not self._utterances.reaches_past(
+                        recording.id, each.speaker, each.start + each.duration / 2
+                    )
+                )
+                heard = self.hear(recording.id, segments)
+            for each in heard:
+                self.keep(recording.id, each, self.search(recording.id, each))
+                yield
+        self.finish(recording.id)
+
+    def search(self, recording: int, heard: TimedEvidence) -> SearchResult:
+        """With the recording's settings as they are now. Nothing is stored."""
+        return self._redecoder.search_stretch(self._empty(recording, heard), heard)
+
+    def keep(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft | None:
+        draft = self._draft(recording, heard, found)
+        with self._storage.transaction():  # another process may be resuming it too
+            is_new = not self._utterances.reaches_past(
+                recording, draft.channel, (draft.start + draft.end) / 2
+            )
+            if not (draft.text and is_new):
+                return None
+            draft = self._utterances.save(draft)
+            self._diarizer.remember(draft, heard.evidence.embeddings.sum(axis=0, dtype=np.float32))
+        return draft
+
+    def adopt(
+        self, recording: int, heard: Iterable[TimedEvidence], drafts: Iterable[Draft]
+    ) -> None:
+        """Drafts that were made elsewhere, from this sound."""
+        for each in heard:
+            self._evidence.put(recording, each.speaker, each.start, [each])
+        with self._storage.transaction():
+            for draft in drafts:
+                self._utterances.save(replace(draft, recording=recording, is_delivered=True))
+            self._recordings.change(recording, is_complete=True)
+
+    def finish(self, recording: int) -> None:
+        options = self._recordings.get(recording).options
+        speakers: Any = options.get("speakers", "off") if options["channels"] == "mix" else "off"
+        if speakers == "off":
+            self._utterances.clear_guesses(recording)
+        else:
+            for name in self._diarizer.label(recording, check_speaker_count(speakers, "mix")):
+                # What has been learned of them applies from now on.
+                self._background.refresh(self._utterances.guessed_with_voice(recording, name))
+        self._recordings.change(recording, is_complete=True)
+
+    def gap(self, recording: int, start: Seconds, end: Seconds, recognises: bool) -> list[Draft]:
+        """New drafts, not yet stored, for a stretch that the operator takes for speech."""
+        found = self._recordings.get(recording)
+        if not (
+            start < end <= start + MAX_GAP_SECONDS and (found.is_complete or start < found.reached)
+        ):
+            raise WorkspaceError(f"a gap is up to {MAX_GAP_SECONDS} s of what has been listened to")
+        if self._utterances.overlapping(recording, start + 0.05, end - 0.05):
+            raise WorkspaceError("an utterance is there already")
+        gap = Draft(0, recording, start, end, (), ((start, end),), None, found.speaker, found.topic)
+        if not len(samples := self._evidence.samples(gap, start, end)):
+            raise WorkspaceError("the recording is not that long")
+        drafts = (
+            [d for d in self._drafts_in(recording, start, samples) if d.text]
+            if recognises
+            else [gap]
+        )
+        if not drafts:
+            raise WorkspaceError("no words were heard there")
+        return drafts
+
+    def _drafts_in(self, recording: int, start: Seconds, samples: Samples) -> Iterator[Draft]:
+        whole = np.concatenate(list(mono([samples])))
+        segments = list(find_segments([samples])) or [
+            Segment(
+                MAX_SEGMENT_SECONDS * number, whole[first : first + to_samples(MAX_SEGMENT_SECONDS)]
+            )
+            for number, first in enumerate(range(0, len(whole), to_samples(MAX_SEGMENT_SECONDS)))
+        ]
+        moved = (replace(each, start=start + each.start) for each in segments)
+        for heard in self.hear(recording, moved, is_speech=True):
+            yield self._draft(recording, heard, self.search(recording, heard))
+
+    def _draft(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft:
+        self._evidence.put(recording, heard.speaker, heard.start, [heard])
+        return replace(
+            self._empty(recording, heard),
+            cells=cells_of(found, self._models.lexicon),
+            conflicts=found.understanding.conflicts,
+        )
+
+    def _empty(self, recording: int, heard: TimedEvidence) -> Draft:
+        now = self._recordings.get(recording)
+        source = round(heard.start, 3), round(heard.end, 3)
+        return Draft(0, recording, *source, (), (source,), heard.speaker, now.speaker, now.topic)

@@ -1,0 +1,58 @@
+"""What a recording's searches are told by the user: its pack, terms, topic and traits."""
+
+import json
+import logging
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from tingzhun.core.errors import FormatError
+from tingzhun.domain.guidance import Guidance
+from tingzhun.formats.files import write_whole
+from tingzhun.workspace.evidence_cache import CACHE
+from tingzhun.workspace.storage.recordings import Recording
+from tingzhun.workspace.storage.tables import Storage
+
+_OF_GUIDANCE = ("term_files", "domain", "grammar", "term_weight", "accent", "gender")
+
+logger = logging.getLogger(__name__)
+
+
+class RecordingSettings:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._loaded = lru_cache(16)(self._load)
+
+    def guidance(self, recording: int, topic: int | None) -> Guidance:
+        """Return them as guidance, which is the same object for as long as they stay the same."""
+        row = self._storage.recordings.settings_row(recording)
+        return self._loaded(recording, *row, topic) if row else Guidance()
+
+    def change(self, recording: Recording, settings: Mapping[str, Any]) -> None:
+        """Store `terms` and `topic`, which are texts, and any other settings as options."""
+        texts = {
+            name: settings[name].strip() or None for name in ("terms", "topic") if name in settings
+        }
+        options = recording.options | {name: settings[name] for name in settings.keys() - texts}
+        storage = self._storage
+        with storage.transaction():
+            stored = {name: storage.recordings.store_text(text) for name, text in texts.items()}
+            storage.recordings.change(recording.id, options=json.dumps(options), **stored)
+            if stored.get("topic", recording.topic) != recording.topic:
+                storage.utterances.set_topic_of_unconfirmed(recording.id, stored["topic"])
+
+    def _load(self, recording: int, stored: str, terms: int | None, topic: int | None) -> Guidance:
+        if topic is not None:
+            return self._loaded(recording, stored, terms, None).with_topic(
+                self._storage.recordings.text(topic)
+            )
+        options = {name: each for name, each in json.loads(stored).items() if name in _OF_GUIDANCE}
+        if terms is not None:  # as a file, it is read like any list, and compiled only once
+            path = self._storage.folder / CACHE / str(recording) / f"terms-{terms}.txt"
+            write_whole(path, self._storage.recordings.text(terms).encode())
+            options["term_files"] = [*options.get("term_files", ()), path]
+        try:
+            return Guidance.load(**options)
+        except FormatError as error:  # the workspace has moved, or the file has
+            logger.warning("Going on without the recording's terms: %s", error)
+            return Guidance(accent=options.get("accent"), gender=options.get("gender"))

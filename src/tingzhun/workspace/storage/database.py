@@ -1,0 +1,131 @@
+"""The workspace's SQLite file, which threads and processes share."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from tingzhun.core.errors import StorageError, WorkspaceError
+
+DATABASE = "workspace.sqlite"
+VERSION = 2
+
+_APPLICATION = int.from_bytes(b"TZhn")
+_BUSY_TIMEOUT = 30  # seconds to wait for another writer
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = threading.RLock()
+        self.watchers: set[Callable[[], object]] = set()  # told of each of this process's writings
+        with self._faults():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(
+                folder / DATABASE, _BUSY_TIMEOUT, isolation_level=None, check_same_thread=False
+            )
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock, self._faults():
+            return self._connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on the disk before it returns. Nested uses join the outer one."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            self.rows("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.rows("COMMIT")
+            except BaseException:
+                with suppress(sqlite3.Error):  # a full disk has rolled it back already
+                    self._connection.rollback()
+                raise
+        self.wake_watchers()
+
+    def wake_watchers(self) -> None:
+        for watcher in tuple(self.watchers):
+            watcher()
+
+    def scrub(self) -> None:
+        """After a deletion, so that the log keeps no copy of what was deleted."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def snapshot(self, path: Path) -> list[str]:
+        """Copy the database to a new file, and return the audio files that the copy names."""
+        self.rows("VACUUM INTO ?", str(path))
+        with closing(sqlite3.connect(path)) as copy:
+            copy.execute("PRAGMA journal_mode = WAL")
+            return [name for (name,) in copy.execute("SELECT audio FROM recordings")]
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _open(self) -> None:
+        version = self._version()
+        for pragma in (
+            "foreign_keys = ON",
+            "synchronous = FULL",
+            "fullfsync = ON",
+            "secure_delete = ON",
+        ):
+            self.rows(f"PRAGMA {pragma}")
+        if version == VERSION:
+            return
+        # Changing the journal does not wait for other connections, as everything else does.
+        for _ in range(100):
+            with suppress(sqlite3.OperationalError):
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                break
+            time.sleep(0.05)
+        with self.transaction():
+            for number in range(self._version() + 1, VERSION + 1):
+                script = Path(__file__).with_name(f"schema-{number}.sql").read_text("utf-8")
+                for statement in script.split(";\n"):
+                    self.rows(statement)
+            self.rows(f"PRAGMA application_id = {_APPLICATION}")
+            self.rows(f"PRAGMA user_version = {VERSION}")
+
+    def _version(self) -> int:
+        [(version, application, tables)] = self.rows(
+            "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_user_version, pragma_application_id"
+        )
+        if tables and application != _APPLICATION:
+            raise WorkspaceError(f"{self.folder / DATABASE}: not a Tingzhun workspace")
+        if version > VERSION:
+            raise WorkspaceError(
+                f"{self.folder}: a newer Tingzhun made this workspace (format {version}, and this "
+                f"one reads {VERSION}); upgrade to open it"
+            )
+        return int(version)
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            hint = " (is the disk full?)" if "I/O" in str(cause) else ""
+            raise StorageError(f"{self.folder}: {cause}{hint}; nothing was changed") from error
+        except OverflowError as error:
+            raise WorkspaceError("no such number in the workspace") from error

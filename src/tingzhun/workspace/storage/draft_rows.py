@@ -1,0 +1,74 @@
+"""Drafts as rows. Released workspaces hold this JSON, so it changes only with a migration."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import astuple
+from typing import Any
+
+from tingzhun.core.transcript import Candidate, Column, Conflict, CueEdit
+from tingzhun.workspace.editing.drafts import Cell, Cells, Draft
+
+FIELDS = "id, recording, start, speaker, topic, is_confirmed, body"
+
+
+def row_of(draft: Draft) -> tuple[object, ...]:
+    """In the order of `FIELDS`."""
+    body = {
+        "end": draft.end,
+        "channel": draft.channel,
+        "sources": draft.sources,
+        "cells": _dump(draft.cells),
+        "suggestion": draft.suggestion and _dump(draft.suggestion),
+        "conflicts": list(map(astuple, draft.conflicts)),
+        "cue_edits": draft.cue_edits,
+        "alias": draft.alias,
+    }
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    head = draft.id or None, draft.recording, draft.start
+    return *head, draft.speaker, draft.topic, draft.is_confirmed, text
+
+
+def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
+    """A brief one has only each column's best candidate, and must never be saved."""
+    body, more = json.loads(row["body"]), dict(row)
+    return Draft(
+        row["id"],
+        row["recording"],
+        row["start"],
+        body["end"],
+        _load(body["cells"], 1 if is_brief else None),
+        tuple(map(tuple, body["sources"])),
+        body["channel"],
+        row["speaker"],
+        row["topic"],
+        bool(row["is_confirmed"]),
+        bool(more.get("is_delivered")),
+        body["suggestion"] and _load(body["suggestion"]),
+        more.get("revision", 0),
+        more.get("guess"),
+        tuple(
+            Conflict(term, place, tuple(homes), *times)
+            for term, place, homes, *times in body.get("conflicts", ())
+        ),
+        tuple(CueEdit(*each) for each in body.get("cue_edits", ())),
+        body.get("alias"),
+    )
+
+
+def _dump(cells: Cells) -> list[list[object]]:
+    return [
+        [
+            round(cell.column.start, 3),
+            round(cell.column.end, 3),
+            [(each.text, round(each.probability, 6)) for each in cell.column.candidates],
+            *(cell.written, cell.mark, cell.state, cell.was, cell.is_glued),
+        ]
+        for cell in cells
+    ]
+
+
+def _load(rows: list[list[Any]], maximum: int | None = None) -> Cells:
+    return tuple(
+        Cell(Column(start, end, tuple(Candidate(*each) for each in candidates[:maximum])), *rest)
+        for start, end, candidates, *rest in rows
+    )

@@ -1,0 +1,211 @@
+"""Recordings: their audio, how they are to be searched, and the trash."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tingzhun.audio.decoding import stated_length
+from tingzhun.core.errors import AudioError, NotFoundError, TingzhunError, WorkspaceError
+from tingzhun.core.units import Seconds
+from tingzhun.formats.files import writing_whole
+from tingzhun.workspace.storage.database import Database
+
+AUDIO = "audio"
+MAX_NAME_LENGTH = 255
+
+_TOPIC_USERS = ("recordings", "utterances", "versions")
+
+
+@dataclass(frozen=True)
+class Recording:
+    id: int
+    name: str
+    audio: Path
+    options: dict[str, Any]  # how it is listened to, and arguments of `Guidance.load`
+    speaker: str | None
+    topic: int | None
+    added: str  # UTC
+    is_complete: bool  # recognised to its end
+    utterances: int
+    confirmed: int
+    length: Seconds | None  # as its file states it
+    reached: Seconds  # the start of its last utterance
+    terms: int | None  # the number of a term list's text
+    note: str | None  # what was damaged, or why recognition stopped
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.options.get("is_live"))
+
+
+class RecordingTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._folder = database.folder / AUDIO
+
+    def all(self, *, trashed: bool = False, containing: str = "") -> list[Recording]:
+        """`containing` is looked for in names and in transcripts."""
+        said = "SELECT 1 FROM utterances WHERE recording = recordings.id AND instr(lower(text), ?2)"
+        fits = f"(?2 = '' OR instr(lower(name), ?2) OR EXISTS ({said}))"
+        return self._select(
+            f"is_trashed = ?1 AND NOT is_sample AND {fits}", trashed, containing.lower()
+        )
+
+    def get(self, recording: int) -> Recording:
+        found = self._select("id = ? AND NOT is_trashed", recording)
+        if not found:
+            raise NotFoundError(f"there is no recording {recording}")
+        return found[0]
+
+    def delete(self, recording: int) -> None:
+        """Into the trash."""
+        self._move(recording, to_trash=True)
+
+    def restore(self, recording: int) -> None:
+        self._move(recording, to_trash=False)
+
+    def insert(
+        self,
+        name: str,
+        blocks: Iterable[bytes],
+        options: dict[str, Any],
+        speaker: str | None = None,
+        topic: int | None = None,
+        *,
+        is_sample: bool = False,
+    ) -> Recording:
+        """The audio is on the disk, and has been opened as audio, before any row names it."""
+        copy = self._folder / f"{uuid.uuid4().hex}{safe_suffix(name)}"
+        name, checksum = _tidy(name), hashlib.sha256()
+        with writing_whole(copy) as file:
+            for block in blocks:
+                file.write(block)
+                checksum.update(block)
+        try:
+            length = None if is_sample or options.get("is_live") else stated_length(copy)
+            number = self._database.value(
+                "INSERT INTO recordings (name, audio, digest, options, speaker, topic, is_sample, "
+                "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                *(name, copy.name, checksum.hexdigest(), json.dumps(options), speaker, topic),
+                *(is_sample, length),
+            )
+        except TingzhunError as error:
+            copy.unlink()
+            raise type(error)(str(error).replace(str(copy), name)) from error
+        return self.get(number)
+
+    def rename(self, recording: int, name: str) -> None:
+        self.change(self.get(recording).id, name=_tidy(name))
+
+    def change(self, recording: int, **columns: object) -> None:
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        with self._database.transaction():
+            query = f"UPDATE recordings SET {changes} WHERE id = ?"
+            self._database.rows(query, *columns.values(), recording)
+
+    def find_sample(self, speaker: str, checksum: str) -> Recording | None:
+        """Return the recording with that content that is kept to learn the speaker from."""
+        found = self._select("is_sample AND speaker = ? AND digest = ?", speaker, checksum)
+        return next(iter(found), None)
+
+    def settings_row(self, recording: int) -> tuple[str, int | None] | None:
+        """Return its options as JSON and the number of its terms, quicker than `get` would."""
+        query = "SELECT options, terms FROM recordings WHERE id = ?"
+        return next(map(tuple, self._database.rows(query, recording)), None)
+
+    def text(self, number: int | None) -> str:
+        """Return the stored text of a topic or a term list."""
+        return self._database.value("SELECT text FROM topics WHERE id = ?", number) or ""
+
+    def store_text(self, text: str | None) -> int | None:
+        """Store the text of a topic or a term list once, and return its number."""
+        if text is None:
+            return None
+        known = self._database.value("SELECT id FROM topics WHERE text = ?", text)
+        query = "INSERT INTO topics (text) VALUES (?) RETURNING id"
+        return int(known or self._database.value(query, text))
+
+    def purge(self, recording: int) -> None:
+        self._purge("id = ?", recording)
+
+    def purge_if_unedited(self, recording: int) -> None:
+        self._purge("id = ? AND id NOT IN (SELECT recording FROM edits)", recording)
+
+    def purge_trash(self) -> list[int]:
+        return self._purge("is_trashed")
+
+    def purge_samples_of(self, speaker: str) -> list[int]:
+        return self._purge("is_sample AND speaker = ?", speaker)
+
+    def _purge(self, condition: str, *values: object) -> list[int]:
+        """For good. Rows go before files, so a crash never leaves a row without its audio."""
+        database = self._database
+        with database.transaction():
+            rows = database.rows(
+                f"DELETE FROM recordings WHERE {condition} RETURNING id, audio", *values
+            )
+            users = (f"SELECT topic FROM {table} WHERE topic" for table in _TOPIC_USERS)
+            used = " UNION ".join([*users, "SELECT terms FROM recordings WHERE terms"])
+            database.rows(f"DELETE FROM topics WHERE id NOT IN ({used})")
+            database.rows("DELETE FROM changes WHERE recording NOT IN (SELECT id FROM recordings)")
+        for _, audio in rows:
+            self._path(audio).unlink(missing_ok=True)
+        database.scrub()
+        return [number for number, _ in rows]
+
+    def _move(self, recording: int, *, to_trash: bool) -> None:
+        query = "UPDATE recordings SET is_trashed = ? WHERE id = ? AND is_trashed != ? RETURNING 1"
+        if not self._database.rows(query, to_trash, recording, to_trash):
+            place = "" if to_trash else " in the trash"
+            raise NotFoundError(f"there is no recording {recording}{place}")
+
+    def _select(self, condition: str, *values: object) -> list[Recording]:
+        own = "FROM utterances WHERE recording = recordings.id"
+        rows = self._database.rows(
+            f"SELECT id, name, audio, options, speaker, topic, added, is_complete, "
+            f"(SELECT count(*) {own}), (SELECT count(*) {own} AND is_confirmed), length, "
+            f"(SELECT coalesce(max(start), 0) {own}), terms, note "
+            f"FROM recordings WHERE {condition} ORDER BY id",
+            *values,
+        )
+        return [
+            Recording(number, name, self._path(audio), json.loads(options), *rest)
+            for number, name, audio, options, *rest in rows
+        ]
+
+    def _path(self, audio: str) -> Path:
+        """A workspace may come from someone else, and must name no file outside itself."""
+        return self._folder / re.sub(r"[^\w.]", "", audio)
+
+
+def safe_suffix(name: str) -> str:
+    """All that a file of ours takes from a name that a user gave. It may be empty."""
+    suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
+    return suffix[0] if suffix else ""
+
+
+def blocks_of(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            yield block
+
+
+def _tidy(name: str) -> str:
+    name = " ".join(os.fsencode(name).decode(errors="replace").split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise WorkspaceError(f"a recording's name has from 1 to {MAX_NAME_LENGTH} characters")
+    return name
+
+
+def digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise AudioError(f"{path}: {error.strerror}") from error

@@ -1,0 +1,57 @@
+"""Pairs of blurred syllables, by which to find the utterances that may hold a word."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from tingzhun.core.transcript import Column
+from tingzhun.core.units import Ints
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.syllables import BASE_SYLLABLE_COUNT, FINALS, INITIALS
+
+_MERGED_INITIALS = {"zh": "z", "ch": "c", "sh": "s", "l": "n", "r": "n", "f": "h"}
+_MERGED_FINALS = {"ang": "an", "eng": "en", "ing": "in", "iang": "ian", "uang": "uan", "i2": "i1"}
+_MAX_SYLLABLES = 3  # of a column
+ANY_LATIN = -1
+
+
+def pairs_of_columns(columns: Sequence[Column], lexicon: Lexicon) -> set[int]:
+    syllables = [
+        [*dict.fromkeys(s for c in column.candidates for s in _syllables(c.text, lexicon)[:1])]
+        for column in columns
+        if column.best
+    ]
+    has_latin = any(column.best[:1].isascii() for column in columns if column.best)
+    return _pairs([own[:_MAX_SYLLABLES] for own in syllables]) | (
+        {ANY_LATIN} if has_latin else set()
+    )
+
+
+def pairs_of_word(text: str, lexicon: Lexicon) -> set[int]:
+    latin = {ANY_LATIN} if any(character.isascii() for character in text) else set()
+    return _pairs([_syllables(character, lexicon) for character in text]) | latin
+
+
+def _syllables(character: str, lexicon: Lexicon) -> list[int]:
+    return [
+        int(_blurred()[lexicon.syllables[reading]]) for reading in lexicon.readings_of(character)
+    ]
+
+
+def _pairs(syllables: Sequence[Sequence[int]]) -> set[int]:
+    """Neighbours, and neighbours but one, so that one misheard syllable hides no word."""
+    return {
+        (gap * BASE_SYLLABLE_COUNT + first) * BASE_SYLLABLE_COUNT + second
+        for gap in (1, 2)
+        for firsts, seconds in zip(syllables, syllables[gap:], strict=False)
+        for first in firsts
+        for second in seconds
+    }
+
+
+@cache
+def _blurred() -> Ints:
+    initials = np.array([INITIALS.index(_MERGED_INITIALS.get(each, each)) for each in INITIALS])
+    finals = np.array([FINALS.index(_MERGED_FINALS.get(each, each)) for each in FINALS])
+    return np.asarray(initials[:, None] * len(FINALS) + finals, np.int32).ravel()

@@ -1,0 +1,171 @@
+"""The table of utterances, with their index of syllables and the stamps of their changes."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tingzhun.core.errors import NotFoundError
+from tingzhun.core.units import Seconds
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.storage.database import Database
+from tingzhun.workspace.storage.draft_rows import FIELDS, draft_of, row_of
+from tingzhun.workspace.storage.syllable_index import pairs_of_columns, pairs_of_word
+
+NOT_TRASHED = "recording IN (SELECT id FROM recordings WHERE NOT is_trashed)"
+
+_SAVED = f"{FIELDS}, revision, text, guess"
+_CHANNEL, _END = "json_extract(body, '$.channel')", "json_extract(body, '$.end')"
+_LATER = "recording = ? AND start > ?"
+_MAX_IN_FULL = 30  # changed utterances that are reported with all their candidates
+_MAX_UTTERANCE: Seconds = 900
+
+
+@dataclass(frozen=True)
+class Changes:
+    stamp: int
+    drafts: list[Draft]
+    removed: list[int]
+    is_brief: bool
+
+
+class UtteranceTable:
+    """Queries return drafts in time order, and none from a recording that is in the trash.
+
+    With `is_brief`, each column has only its best candidate. Such a draft must never be saved.
+    """
+
+    def __init__(self, database: Database, lexicon: Lexicon) -> None:
+        self._database, self._lexicon = database, lexicon
+
+    def find(self, utterance: int, *, is_brief: bool = False) -> Draft | None:
+        return next(iter(self._select("id = ?", utterance, is_brief=is_brief)), None)
+
+    def get(self, utterance: int, *, is_brief: bool = False) -> Draft:
+        if (draft := self.find(utterance, is_brief=is_brief)) is None:
+            raise NotFoundError(f"there is no utterance {utterance}")
+        return draft
+
+    def of_recording(self, recording: int, *, is_brief: bool = False) -> list[Draft]:
+        return self._select("recording = ?", recording, is_brief=is_brief)
+
+    def overlapping(self, recording: int, start: Seconds, end: Seconds) -> list[Draft]:
+        """Return the drafts that overlap [start, end], with only their best candidates."""
+        near = f"recording = ? AND start BETWEEN ? AND ? AND {_END} > ?"
+        return self._select(near, recording, start - _MAX_UTTERANCE, end, start, is_brief=True)
+
+    def containing(self, recording: int, text: str) -> list[Draft]:
+        return self._select("recording = ? AND instr(text, ?)", recording, text)
+
+    def sounding_like(self, recording: int, texts: Iterable[str]) -> list[Draft]:
+        """Return the unconfirmed drafts that share a pair of syllables with any of the texts."""
+        pairs = [pair for text in texts for pair in pairs_of_word(text, self._lexicon)]
+        return self._select(
+            "id IN (SELECT utterance FROM syllables WHERE recording = ? "
+            "AND pair IN (SELECT value FROM json_each(?)))",
+            *(recording, json.dumps(pairs)),
+        )
+
+    def labelled(self, recording: int, label: str | None) -> list[Draft]:
+        """Return the drafts whose `Draft.label` is this."""
+        own = f"coalesce(speaker, json_extract(body, '$.alias'), guess, {_CHANNEL})"
+        return self._select(f"recording = ? AND {own} IS ?", recording, label)
+
+    def guessed_with_voice(self, recording: int, name: str) -> list[Draft]:
+        """Return the brief drafts that were guessed to be this speaker's, if they have a voice."""
+        own = "recording = ? AND guess = ? AND guess IN (SELECT speaker FROM voices)"
+        return self._select(own, recording, name, is_brief=True)
+
+    def confirmed_of(self, speaker: str) -> list[Draft]:
+        return self._select("speaker = ? AND is_confirmed", speaker)
+
+    def latest_of(self, speaker: str, limit: int) -> list[Draft]:
+        latest = "SELECT id FROM utterances WHERE speaker = ? AND text != '' ORDER BY id DESC"
+        return self._select(f"id IN ({latest} LIMIT ?)", speaker, limit)
+
+    def next_in_channel(self, draft: Draft) -> Draft | None:
+        values = draft.recording, draft.start, draft.channel
+        return next(iter(self._select(f"{_LATER} AND {_CHANNEL} IS ?", *values, limit=1)), None)
+
+    def later_with_same_topic(self, draft: Draft) -> list[Draft]:
+        return self._select(f"{_LATER} AND topic IS ?", draft.recording, draft.start, draft.topic)
+
+    def later_unconfirmed(
+        self, draft: Draft, limit: int, speaker: str | None = None
+    ) -> list[Draft]:
+        """Return the next unconfirmed drafts: anyone's, or only that speaker's."""
+        own = f"{_LATER} AND NOT is_confirmed AND (?3 IS NULL OR speaker = ?3)"
+        return self._select(own, draft.recording, draft.start, speaker, limit=limit)
+
+    def later_unedited(self, draft: Draft, before: Seconds) -> list[Draft]:
+        own = f"{_LATER} AND start < ? AND revision = 0"
+        return self._select(own, draft.recording, draft.start, before)
+
+    def reaches_past(self, recording: int, channel: str | None, time: Seconds) -> bool:
+        """Return whether the channel's last utterance ends after that time."""
+        end = self._database.value(
+            f"SELECT {_END} FROM utterances WHERE recording = ? AND {_CHANNEL} IS ? "
+            "ORDER BY start DESC LIMIT 1",
+            *(recording, channel),
+        )
+        return end is not None and end > time
+
+    def stamp(self) -> int:
+        """Return the number of the latest change to any utterance."""
+        return int(self._database.value("SELECT coalesce(max(stamp), 0) FROM changes"))
+
+    def changes(self, recording: int, since: int | None, also: int = 0) -> Changes:
+        """Return all its utterances, or utterance `also` and those changed `since` a stamp."""
+        stamp = self.stamp()  # first, so that a change meanwhile is reported twice and not never
+        if since is None:
+            return Changes(stamp, self.of_recording(recording, is_brief=True), [], True)
+        query = "SELECT utterance FROM changes WHERE recording = ? AND stamp > ?"
+        numbers = {number for (number,) in self._database.rows(query, recording, since)}
+        is_brief = len(numbers) > _MAX_IN_FULL
+        drafts = self._select(
+            f"id IN ({query} UNION SELECT ?)", recording, since, also, is_brief=is_brief
+        )
+        return Changes(stamp, drafts, sorted(numbers - {each.id for each in drafts}), is_brief)
+
+    def save(self, draft: Draft) -> Draft:
+        """Insert or update it, and index its syllables. A draft with the id 0 gets a new one."""
+        database = self._database
+        with database.transaction():
+            updates = ", ".join(f"{name} = excluded.{name}" for name in _SAVED.split(", ")[2:])
+            [row] = database.rows(
+                f"INSERT INTO utterances ({_SAVED}, is_delivered) VALUES (?{', ?' * 10}) "
+                f"ON CONFLICT DO UPDATE SET {updates} RETURNING *",
+                *(*row_of(draft), draft.revision, draft.text, draft.guess, draft.is_delivered),
+            )
+            draft = draft_of(row)
+            database.rows("DELETE FROM syllables WHERE utterance = ?", draft.id)
+            pairs = [] if draft.is_confirmed else [*pairs_of_columns(draft.columns, self._lexicon)]
+            database.rows(
+                "INSERT INTO syllables SELECT ?, value, ? FROM json_each(?)",
+                *(draft.recording, draft.id, json.dumps(pairs)),
+            )
+        return draft
+
+    def delete(self, utterance: int) -> None:
+        self._database.rows("DELETE FROM utterances WHERE id = ?", utterance)
+
+    def mark_delivered(self, utterance: int) -> None:
+        self._database.rows("UPDATE utterances SET is_delivered = 1 WHERE id = ?", utterance)
+
+    def mark_all_delivered(self, recording: int) -> None:
+        self._database.rows("UPDATE utterances SET is_delivered = 1 WHERE recording = ?", recording)
+
+    def clear_guesses(self, recording: int) -> None:
+        query = "UPDATE utterances SET guess = NULL WHERE recording = ? AND guess IS NOT NULL"
+        self._database.rows(query, recording)
+
+    def set_topic_of_unconfirmed(self, recording: int, topic: int | None) -> None:
+        query = "UPDATE utterances SET topic = ? WHERE recording = ? AND NOT is_confirmed"
+        self._database.rows(query, topic, recording)
+
+    def _select(
+        self, condition: str, *values: object, limit: int = -1, is_brief: bool = False
+    ) -> list[Draft]:
+        query = f"SELECT * FROM utterances WHERE {condition} AND {NOT_TRASHED}"
+        rows = self._database.rows(f"{query} ORDER BY recording, start, id LIMIT ?", *values, limit)
+        return [draft_of(row, is_brief=is_brief) for row in rows]

@@ -1,0 +1,67 @@
+"""The table of learned words, which has a row for each time that one was taught."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.terms import Term
+from tingzhun.workspace.storage.database import Database
+
+_DETAILS = ("readings", "aliases", "sounds_like", "unless")
+
+
+class WordTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._read: tuple[str | None, Mapping[str, Term]] = None, {}
+
+    def by_text(self) -> Mapping[str, Term]:
+        """The same object for as long as no process changes the words."""
+        stamp = self._database.value("SELECT group_concat(text || details) FROM words")
+        if (read := self._read)[0] != stamp:
+            self._read = read = stamp, self._gathered()
+        return read[1]
+
+    def taught_near(self, speaker: str | None, recording: int | None) -> set[str]:
+        """Return the words that were taught by that speaker, or in that recording."""
+        own = "SELECT id FROM utterances WHERE speaker = ? OR recording = ?"
+        query = f"SELECT text FROM words WHERE utterance IN ({own})"
+        return {text for (text,) in self._database.rows(query, speaker, recording)}
+
+    def insert(self, terms: Iterable[Term], utterance: int | None) -> None:
+        for term in terms:
+            given = {name: getattr(term, name) for name in ("kind", *_DETAILS)}
+            details = {name: value for name, value in given.items() if value}
+            stored = json.dumps({**details, "weight": term.weight}, ensure_ascii=False)
+            self._database.rows("INSERT INTO words VALUES (?, ?, ?)", term.text, stored, utterance)
+
+    def delete(self, texts: Iterable[str]) -> None:
+        """Remove all of them for good or, if any is unknown, none."""
+        with self._database.transaction():
+            for text in dict.fromkeys(texts):
+                if not self._database.rows("DELETE FROM words WHERE text = ? RETURNING 1", text):
+                    raise WorkspaceError(f"{text} is not among the learned words")
+        self._database.scrub()
+
+    def delete_taught_by(self, utterance: int) -> None:
+        self._database.rows("DELETE FROM words WHERE utterance = ?", utterance)
+
+    def delete_from_samples_of(self, speaker: str) -> None:
+        samples = "SELECT id FROM recordings WHERE is_sample AND speaker = ?"
+        own = f"SELECT id FROM utterances WHERE recording IN ({samples})"
+        self._database.rows(f"DELETE FROM words WHERE utterance IN ({own})", speaker)
+
+    def _gathered(self) -> dict[str, Term]:
+        terms: dict[str, Term] = {}
+        weights: Counter[str] = Counter()
+        for text, stored in self._database.rows("SELECT text, details FROM words ORDER BY rowid"):
+            known, details = terms.get(text, Term(text)), json.loads(stored)
+            weights[text] += details.get("weight", 1)
+            lists = {
+                n: (*dict.fromkeys([*getattr(known, n), *details.get(n, ())]),) for n in _DETAILS
+            }
+            kind = details.get("kind", known.kind)
+            terms[text] = replace(known, kind=kind, weight=weights[text], **lists)  # type: ignore[arg-type]
+        return terms
