@@ -151,15 +151,20 @@ class Recognizer:
         return self.search_all(heard, guidance)
 
     def listen(
-        self, source: Source, *, sample_rate: int = SAMPLE_RATE, channels: Channels = "mix"
+        self,
+        source: Source,
+        *,
+        sample_rate: int = SAMPLE_RATE,
+        channels: Channels = "mix",
+        on_damage: Callable[[str], object] | None = None,
     ) -> Iterator[TimedEvidence]:
         """The costly half of recognition. What it yields can be searched any number of times."""
         check_choice("channels", channels, Channels)
         chunks: Iterable[Samples]
         if isinstance(source, str | os.PathLike):
-            chunks = decode(Path(source))
+            chunks = decode(Path(source), on_damage)
         elif hasattr(source, "read"):
-            chunks = decode(cast(BinaryIO, source))
+            chunks = decode(cast(BinaryIO, source), on_damage)
         else:
             chunks = read_arrays([source], sample_rate)
         return self.hear(find_segments(chunks, channels))

@@ -45,7 +45,7 @@ class AcousticModel:
         checkpoint = open_whisper(whisper or usual)
         chosen = None if proposer is None else open_proposer(proposer, threads)
         encoder = Encoder(checkpoint, threads)
-        phones = PhoneModel(_phone_model_for(encoder, phone_model), threads)
+        phones = PhoneModel(choose_phone_model(encoder, phone_model), threads)
         track = shipped_head("speaker_model", encoder)
         if chosen is None and mode == "accurate":
             chosen = WhisperProposer(checkpoint, lexicon, threads)
@@ -115,7 +115,7 @@ class AcousticModel:
             yield part, self.encoder.encode(part.samples), track.between(start, stop)
 
 
-def _phone_model_for(encoder: Encoder, named: Path | None) -> Path:
+def choose_phone_model(encoder: Encoder, named: Path | None) -> Path:
     if named and not fits(named, encoder):
         raise ModelError(
             f"{named}: this phone model was trained on {trained_on(named)}, and does not fit "

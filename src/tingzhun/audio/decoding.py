@@ -3,7 +3,7 @@
 import mimetypes
 import os
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -211,6 +211,11 @@ def list_recordings(path: Path) -> list[Path]:
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and _is_recording(file)
     ]
+
+
+def expand_folders(paths: Iterable[Path]) -> list[Path]:
+    """Replace each folder by its recordings. One with none stays, to be reported in its turn."""
+    return [path for given in paths for path in list_recordings(given) or [given]]
 
 
 def _is_recording(file: Path) -> bool:

@@ -2,12 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Never, TextIO
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Never, TextIO
 
 from tqdm import tqdm
 
-from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.errors import AudioError, OutputError
+
+if TYPE_CHECKING:
+    from tingzhun.core.evidence import TimedEvidence
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
@@ -26,10 +30,22 @@ def progress_bar(name: str, seconds: float | None) -> "tqdm[Never]":
     return tqdm(desc=name, total=seconds, bar_format=_BAR, leave=False, disable=None)
 
 
-def counted(heard: Iterable[TimedEvidence], bar: "tqdm[Never]") -> Iterator[TimedEvidence]:
+def counted(heard: Iterable["TimedEvidence"], bar: "tqdm[Never]") -> Iterator["TimedEvidence"]:
     for each in heard:
         yield each
         bar.update(min(each.end, bar.total or each.end) - bar.n)
+
+
+def for_each_file(paths: Iterable[Path], work: Callable[[Path], object]) -> int:
+    """Do the work on each file, reporting a bad one and going on. Return the exit status."""
+    status = 0
+    for path in paths:
+        try:
+            work(path)
+        except (AudioError, OutputError) as error:
+            report(f"error: {error}")
+            status = 1
+    return status
 
 
 def needs_ascii_json() -> bool:

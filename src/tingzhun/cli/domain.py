@@ -1,41 +1,52 @@
 """`tingzhun domain`"""
 
-from argparse import Namespace
+from pathlib import Path
+from typing import Annotated
 
-from tingzhun.cli.console import report, show
+from cyclopts import App, Parameter
+
+from tingzhun.cli.console import for_each_file, report, show
+from tingzhun.cli.options import Overwrite, RecognizerOptions
 from tingzhun.core.errors import AudioError, FormatError
-from tingzhun.domain.checking import check_pack
-from tingzhun.domain.grammar import Grammar
-from tingzhun.domain.knowledge import Knowledge
-from tingzhun.domain.names import gather_names
-from tingzhun.domain.pack import find_pack, pack_files, read_pack
-from tingzhun.domain.pack_writing import add_recording, build_pack, find_term
-from tingzhun.domain.word_graph import sentences, word_graph
-from tingzhun.formats.files import check_new, write_whole
-from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.lattices.drawing import draw_graphs
-from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.pinyin import spell
 
 _MAX_ENROLLED_SYLLABLES = 24
 
+_Pack = Annotated[str, Parameter(help="A folder, or a built-in pack's name.")]
 
-def run(arguments: Namespace) -> int:
-    actions = {"build": _build, "check": _check, "enroll": _enroll, "graph": _graph}
-    return actions[arguments.action](arguments, Lexicon())
+app = App(name="domain", help="Build, check and draw packs of terms and facts.")
 
 
-def _build(arguments: Namespace, lexicon: Lexicon) -> int:
+@app.command
+def build(source: Path, folder: Path, /) -> None:
+    """Make a pack from a spreadsheet of names, kinds and places.
+
+    Example: tingzhun domain build names.xlsx my-pack
+
+    Args:
+        source: A term file, or a pack to copy.
+        folder: The new pack.
+    """
+    from tingzhun.domain.pack_writing import build_pack
+    from tingzhun.language.lexicon import Lexicon
+
     problems: list[str] = []
-    count = build_pack(arguments.source, arguments.folder, lexicon, problems)
+    count = build_pack(source, folder, Lexicon(), problems)
     for problem in problems:
         report(f"warning: {problem}")
-    report(f"Wrote {count:,} terms; use them with --domain {arguments.folder}")
-    return 0
+    report(f"Wrote {count:,} terms; use them with --domain {folder}")
 
 
-def _check(arguments: Namespace, lexicon: Lexicon) -> int:
-    found = check_pack(find_pack(arguments.pack), lexicon)
+@app.command
+def check(pack: _Pack, /) -> int:
+    """List a pack's errors, homophones and clashes with common words.
+
+    Example: tingzhun domain check my-pack
+    """
+    from tingzhun.domain.checking import check_pack
+    from tingzhun.domain.pack import find_pack
+    from tingzhun.language.lexicon import Lexicon
+
+    found = check_pack(find_pack(pack), Lexicon())
     show(f"{found.summary}\n")
     for title, lines in (
         ("Errors", found.errors),
@@ -46,46 +57,65 @@ def _check(arguments: Namespace, lexicon: Lexicon) -> int:
     return int(bool(found.errors))
 
 
-def _enroll(arguments: Namespace, lexicon: Lexicon) -> int:
-    from tingzhun.cli.recognition import load_recognizer
+@app.command
+def enroll(
+    pack: _Pack, term: str, files: list[Path], /, *, models: RecognizerOptions = RecognizerOptions()
+) -> int:
+    """Add recordings of a name that is not said as it is written.
 
-    folder = find_pack(arguments.pack)
-    term = find_term(folder, arguments.term, lexicon)
-    recognizer = load_recognizer(arguments)
-    failed = False
-    for path in arguments.files:
-        try:
-            ways = recognizer.transcribe_syllables(path)
-            if not ways or not 1 < len(ways[0]) <= _MAX_ENROLLED_SYLLABLES:
-                raise AudioError(
-                    f"{path}: expected the name alone, of 2 to {_MAX_ENROLLED_SYLLABLES} syllables"
-                )
-        except AudioError as error:
-            report(f"error: {error}")
-            failed = True
-            continue
+    Example: tingzhun domain enroll my-pack Tesla one.wav two.wav
+
+    Args:
+        files: Recordings of the name, said alone.
+    """
+    from tingzhun.domain.pack import find_pack
+    from tingzhun.domain.pack_writing import add_recording, find_term
+    from tingzhun.language.lexicon import Lexicon
+    from tingzhun.language.pinyin import spell
+
+    folder = find_pack(pack)
+    listed, recognizer = find_term(folder, term, Lexicon()), models.load()
+
+    def add(path: Path) -> None:
+        ways = recognizer.transcribe_syllables(path)
+        if not ways or not 1 < len(ways[0]) <= _MAX_ENROLLED_SYLLABLES:
+            raise AudioError(
+                f"{path}: expected the name alone, of 2 to {_MAX_ENROLLED_SYLLABLES} syllables"
+            )
         heard = [" ".join(map(spell, way)) for way in ways]
-        add_recording(folder, term, path, heard)
-        report(f"{path}: enrolled {term} as {', or '.join(heard)}")
-    return int(failed)
+        add_recording(folder, listed, path, heard)
+        report(f"{path}: enrolled {listed} as {', or '.join(heard)}")
+
+    return for_each_file(files, add)
 
 
-def _graph(arguments: Namespace, lexicon: Lexicon) -> int:
-    folder = find_pack(arguments.pack)
-    path = arguments.grammar or next(iter(pack_files(folder)["grammar"]), None)
+@app.command
+def graph(
+    pack: _Pack,
+    /,
+    *,
+    grammar: Path | None = None,
+    output: Path = Path("graph.svg"),
+    overwrite: Overwrite = False,
+) -> None:
+    """Draw a grammar's word graph before and after pruning by facts.
+
+    Example: tingzhun domain graph yunnan-tourism --grammar examples/sights.jsgf
+
+    Args:
+        grammar: A JSGF file, in place of the pack's.
+    """
+    from tingzhun.domain.pack import find_pack, pack_files
+    from tingzhun.domain.word_graph import pruning_graphs
+    from tingzhun.formats.files import check_new, write_whole
+    from tingzhun.formats.lattices.drawing import draw_graphs
+
+    folder = find_pack(pack)
+    path = grammar or next(iter(pack_files(folder)["grammar"]), None)
     if path is None:
-        raise FormatError(f"{arguments.pack}: the pack has no grammar; name one with --grammar")
-    check_new(arguments.output, overwrite=arguments.overwrite)
-    pack = read_pack(folder, lexicon, [])
-    names, knowledge = gather_names(pack.terms), Knowledge(pack.facts)
-    kinds = {kind for name in names.values() for kind in name.kinds}
-    allowed = sentences(Grammar(read_jsgf(path), kinds), names)
-    kept = [sentence for sentence in allowed if not any(knowledge.false_claims(sentence))]
-    graphs = {
-        f"{title}: {len(own)} paths": word_graph([word.text for word in each] for each in own)
-        for title, own in (("Grammar", allowed), ("Pruned by the facts", kept))
-    }
-    write_whole(arguments.output, draw_graphs(graphs).encode())
+        raise FormatError(f"{pack}: the pack has no grammar; name one with --grammar")
+    check_new(output, overwrite=overwrite)
+    graphs = pruning_graphs(folder, path)
+    write_whole(output, draw_graphs(graphs).encode())
     show("".join(f"{title}\n" for title in graphs))
-    report(f"Wrote {arguments.output}")
-    return 0
+    report(f"Wrote {output}")

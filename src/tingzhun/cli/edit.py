@@ -1,52 +1,205 @@
-"""`tingzhun edit`"""
+"""`tingzhun edit`. Each action prints every utterance that it has changed, there or elsewhere."""
 
-from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from tingzhun.cli.opening import open_workspace, show_draft
-from tingzhun.workspace.editing.drafts import Draft
-from tingzhun.workspace.editor import Editor
+from cyclopts import App, Parameter
+
+from tingzhun.cli.options import (
+    Count,
+    RecognizerOptions,
+    RecordingNumber,
+    TraitOptions,
+    WorkspaceFolder,
+    open_workspace,
+)
+from tingzhun.cli.recordings import show_draft
+
+if TYPE_CHECKING:
+    from tingzhun.workspace.editing.drafts import Draft
+    from tingzhun.workspace.editor import Editor
+    from tingzhun.workspace.workspace import Workspace
+
+_Utterance = Annotated[Count, Parameter(help="Its number in `recordings show`.")]
+_Place = Annotated[Count, Parameter(help="How many characters stand before it.")]
+_Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+app = App(name="edit", help="Correct an utterance of a stored recording.")
 
 
-def run(arguments: Namespace) -> int:
-    """Prints every utterance that the edit has changed, there or elsewhere."""
-    with open_workspace(arguments) as workspace:
-        draft = workspace.utterance(arguments.utterance) if "utterance" in arguments else None
-        recording = draft.recording if draft else arguments.recording
-        before = {_seen(each) for each in workspace.utterances(recording) if each != draft}
-        if draft:
-            _apply(arguments, workspace.edit, draft)
-        else:
-            (workspace.edit.undo if arguments.action == "undo" else workspace.edit.redo)(recording)
-        workspace.background.wait()
-        for each in workspace.utterances(recording):
-            if _seen(each) not in before:
-                show_draft(each)
-    return 0
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class _Options:
+    workspace: WorkspaceFolder = None
+    models: RecognizerOptions = RecognizerOptions()
 
 
-def _seen(draft: Draft) -> tuple[object, ...]:
-    return draft.id, draft.revision, draft.text, draft.suggested_text
+@app.command
+def pick(
+    utterance: _Utterance, column: Count, text: _Text, /, *, options: _Options = _Options()
+) -> None:
+    """Choose a column's candidate.
+
+    Example: tingzhun edit pick 1 3 章
+
+    Args:
+        column: Counted from 0.
+        text: One of its candidates, or - for nothing.
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.pick(draft, column, "" if text == "-" else text)
 
 
-def _apply(arguments: Namespace, edit: Editor, draft: Draft) -> None:
-    match arguments.action:
-        case "pick":
-            edit.pick(draft, arguments.column, "" if arguments.text == "-" else arguments.text)
-        case "type":
-            edit.type(draft, arguments.text)
-        case "insert":
-            edit.insert(draft, arguments.place, arguments.text)
-        case "delete":
-            edit.delete(draft, arguments.start, arguments.stop)
-        case "split":
-            edit.split(draft, arguments.place)
-        case "merge":
-            edit.merge(draft)
-        case "speaker":
-            edit.set_speaker(draft, arguments.name, arguments.accent, arguments.gender)
-        case "topic":
-            edit.set_topic(draft, arguments.file)
-        case "accept":
-            edit.accept(draft)
-        case "confirm":
-            edit.confirm(draft)
+@app.command(name="type")
+def retype(utterance: _Utterance, text: _Text, /, *, options: _Options = _Options()) -> None:
+    """Give the utterance's whole text.
+
+    Example: tingzhun edit type 1 下面请章雯博介绍项目进度。
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.type(draft, text)
+
+
+@app.command
+def insert(
+    utterance: _Utterance, place: _Place, text: _Text, /, *, options: _Options = _Options()
+) -> None:
+    """Insert text.
+
+    Example: tingzhun edit insert 1 0 那么
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.insert(draft, place, text)
+
+
+@app.command
+def delete(
+    utterance: _Utterance, start: _Place, stop: _Place, /, *, options: _Options = _Options()
+) -> None:
+    """Delete the text between two places.
+
+    Example: tingzhun edit delete 1 0 2
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.delete(draft, start, stop)
+
+
+@app.command
+def split(utterance: _Utterance, place: _Place, /, *, options: _Options = _Options()) -> None:
+    """Split the utterance in two.
+
+    Example: tingzhun edit split 1 6
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.split(draft, place)
+
+
+@app.command
+def merge(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+    """Join the utterance to the next.
+
+    Example: tingzhun edit merge 1
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.merge(draft)
+
+
+@app.command
+def speaker(
+    utterance: _Utterance,
+    name: str | None = None,
+    /,
+    *,
+    traits: TraitOptions = TraitOptions(),
+    options: _Options = _Options(),
+) -> None:
+    """Say who spoke, or with no name take that back.
+
+    Example: tingzhun edit speaker 1 小林
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.set_speaker(draft, name, traits.accent, traits.gender)
+
+
+@app.command
+def topic(
+    utterance: _Utterance, file: Path | None = None, /, *, options: _Options = _Options()
+) -> None:
+    """Switch to another topic from here on, or to none.
+
+    Example: tingzhun edit topic 12 budget.docx
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.set_topic(draft, file)
+
+
+@app.command
+def accept(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+    """Take the suggested text.
+
+    Example: tingzhun edit accept 3
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.accept(draft)
+
+
+@app.command
+def confirm(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+    """Mark the text as right, and learn from it.
+
+    Example: tingzhun edit confirm 1
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.confirm(draft)
+
+
+@app.command
+def undo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> None:
+    """Undo a recording's last edit.
+
+    Example: tingzhun edit undo 1
+    """
+    with (
+        open_workspace(options.workspace, options.models) as opened,
+        _showing_changes(opened, recording),
+    ):
+        opened.edit.undo(recording)
+
+
+@app.command
+def redo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> None:
+    """Make an undone edit again.
+
+    Example: tingzhun edit redo 1
+    """
+    with (
+        open_workspace(options.workspace, options.models) as opened,
+        _showing_changes(opened, recording),
+    ):
+        opened.edit.redo(recording)
+
+
+@contextmanager
+def _editing(utterance: int, options: _Options) -> Iterator[tuple["Editor", "Draft"]]:
+    with open_workspace(options.workspace, options.models) as opened:
+        draft = opened.utterance(utterance)
+        with _showing_changes(opened, draft.recording, always=draft.id):
+            yield opened.edit, draft
+
+
+@contextmanager
+def _showing_changes(workspace: "Workspace", recording: int, always: int = 0) -> Iterator[None]:
+    """Wait for what follows an edit, then print the utterances that differ from before it."""
+
+    def seen(draft: "Draft") -> tuple[object, ...]:
+        return draft.id, draft.revision, draft.text, draft.suggested_text
+
+    before = set(map(seen, workspace.utterances(recording)))
+    yield
+    workspace.background.wait()
+    for draft in workspace.utterances(recording):
+        if draft.id == always or seen(draft) not in before:
+            show_draft(draft)

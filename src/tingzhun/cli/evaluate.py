@@ -1,15 +1,13 @@
-"""`tingzhun evaluate`"""
+"""`tingzhun evaluate` and `tune`."""
 
 import json
-from argparse import Namespace
+from pathlib import Path
 
 from tqdm import tqdm
 
 from tingzhun.cli.console import needs_ascii_json, report, show
-from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.cli.options import GuidanceOptions, Manifest, Overwrite, RecognizerOptions, TextOrJson
 from tingzhun.core.errors import AudioError
-from tingzhun.evaluation.scoring import score_entry, summarise
-from tingzhun.formats.tables.manifests import read_manifest
 
 _ROWS = {
     "utterances": ("Utterances", "d"),
@@ -27,34 +25,86 @@ _ROWS = {
 }
 
 
-def run(arguments: Namespace) -> int:
-    entries = read_manifest(arguments.manifest)
-    recognizer = load_recognizer(arguments)
-    guidance = load_guidance(arguments, lambda: recognizer)
-    results = []
+def evaluate(
+    manifest: Manifest,
+    /,
+    *,
+    format: TextOrJson = "txt",
+    guidance: GuidanceOptions = GuidanceOptions(),
+    models: RecognizerOptions = RecognizerOptions(),
+) -> int:
+    """Measure accuracy and speed on a manifest.
+
+    Example: tingzhun evaluate test.tsv --terms names.txt
+
+    Args:
+        format: json also lists each recording's text and errors.
+    """
+    from tingzhun.evaluation.scoring import score_entry, summarise
+    from tingzhun.formats.tables.manifests import read_manifest
+
+    entries, recognizer, results = read_manifest(manifest), models.load(), []
+    loaded = guidance.load(lambda: recognizer)
     for entry in tqdm(entries, "Evaluating", leave=False, disable=None):
         try:
-            results.append(score_entry(recognizer, entry, guidance))
+            results.append(score_entry(recognizer, entry, loaded))
         except AudioError as error:
             report(f"error: {error}")
     if not results:
         return 1
-    summary = summarise(results, guidance)
-    if arguments.format == "json":
+    summary = summarise(results, loaded)
+    if format == "json":
         recordings = [
             {
-                "path": str(r.entry.path),
-                "reference": r.entry.text,
-                "text": r.text,
-                "errors": r.counts.errors,
+                "path": str(each.entry.path),
+                "reference": each.entry.text,
+                "text": each.text,
+                "errors": each.counts.errors,
             }
-            for r in results
+            for each in results
         ]
-        show(
-            json.dumps({**summary, "recordings": recordings}, ensure_ascii=needs_ascii_json())
-            + "\n"
-        )
+        whole = {**summary, "recordings": recordings}
+        show(f"{json.dumps(whole, ensure_ascii=needs_ascii_json())}\n")
     else:
         rows = ((summary[key], *row) for key, row in _ROWS.items() if key in summary)
         show("".join(f"{label:<24}{value:{form}}\n" for value, label, form in rows))
     return int(len(results) < len(entries))
+
+
+def tune(
+    manifest: Manifest,
+    /,
+    *,
+    output: Path = Path("weights.json"),
+    overwrite: Overwrite = False,
+    guidance: GuidanceOptions = GuidanceOptions(),
+    models: RecognizerOptions = RecognizerOptions(),
+) -> None:
+    """Fit the search's weights to a proposer or a domain.
+
+    Example: tingzhun tune dev.tsv --proposer sensevoice --output weights.json
+    """
+    from tingzhun.evaluation.scoring import hear
+    from tingzhun.formats.files import check_new, write_whole
+    from tingzhun.formats.tables.manifests import read_manifest
+    from tingzhun.search.weight_files import SCORES_VERSION, VERSION_KEY
+    from tingzhun.training.tuning import tune_weights
+
+    entries = read_manifest(manifest)
+    check_new(output, overwrite=overwrite)
+    recognizer, hearings = models.load(), []
+    loaded = guidance.load(lambda: recognizer)
+    for entry in tqdm(entries, "Listening", leave=False, disable=None):
+        try:
+            hearings.append(hear(recognizer, entry))
+        except AudioError as error:
+            report(f"Left out: {error}")
+    result = tune_weights(recognizer, hearings, loaded)
+    saved = {VERSION_KEY: SCORES_VERSION, **result.weights}
+    write_whole(output, f"{json.dumps(saved, indent=2)}\n".encode())
+    outcome = "the new" if result.errors_after <= result.errors_before else "the old"
+    report(
+        f"Errors in the {result.characters:,} characters that were held back went from "
+        f"{result.errors_before} to {result.errors_after}, so {output} has {outcome} "
+        "weights. Use it with --weights"
+    )

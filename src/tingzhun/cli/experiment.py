@@ -1,57 +1,159 @@
 """`tingzhun experiment`"""
 
-from argparse import Namespace
-from functools import partial
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
+from cyclopts import App, Parameter
 from tqdm import tqdm
 
 from tingzhun.cli.console import report, show
-from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.cli.options import GuidanceOptions, Overwrite, RecognizerOptions, SeveralFiles
 from tingzhun.core.errors import TingzhunError
-from tingzhun.evaluation.domain_experiments import Vocabularies, compare_parts, read_texts
-from tingzhun.evaluation.learning_experiments import (
-    adaptation_table,
-    compare_groups,
-    learning_curves,
-    run_trials,
-)
-from tingzhun.evaluation.reporting import check_plot, markdown, plot, plot_curves
-from tingzhun.evaluation.scoring import hear
-from tingzhun.formats.files import check_new
-from tingzhun.formats.tables.manifests import read_manifest
+
+if TYPE_CHECKING:
+    from tingzhun.evaluation.domain_experiments import Vocabularies
+    from tingzhun.evaluation.reporting import Table
+    from tingzhun.evaluation.scoring import Hearing
+    from tingzhun.recognizer import Recognizer
+
+_VOCABULARY_SERIES = ["accuracy", "terms", "terms with no list", "ordinary words", "precision"]
+
+_Manifests = Annotated[list[Path], Parameter(help="Tables of recordings, which are pooled.")]
+_Terms = Annotated[SeveralFiles, Parameter(help="Files of the terms that are said.")]
+_Distractors = Annotated[SeveralFiles, Parameter(help="Files of terms to fill the list with.")]
+
+app = App(name="experiment", help="Repeat the papers' experiments.")
 
 
-def run(arguments: Namespace) -> int:
-    if arguments.plot:
-        check_plot(arguments.plot)
-        check_new(arguments.plot, overwrite=arguments.overwrite)
-    entries = [entry for path in arguments.manifests for entry in read_manifest(path)]
-    recognizer = load_recognizer(arguments, keep_lattices=arguments.action == "parts")
-    guidance = load_guidance(arguments, lambda: recognizer) if arguments.action == "parts" else None
-    if guidance and not guidance.libraries:
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class _Options:
+    plot: Path | None = None
+    "A .png, .svg or .pdf file to write."
+    overwrite: Overwrite = False
+    models: RecognizerOptions = RecognizerOptions()
+
+
+@app.command
+def weight(
+    manifests: _Manifests,
+    /,
+    *,
+    terms: _Terms,
+    distractors: _Distractors,
+    options: _Options = _Options(),
+) -> None:
+    """Measure accuracy against the term weight.
+
+    Example: tingzhun experiment weight test.tsv --terms names.txt --distractors others.txt
+    """
+    table = _vocabularies(manifests, terms, distractors, options).sweep_weight()
+    _show_table(table, _VOCABULARY_SERIES, options)
+
+
+@app.command
+def vocabulary(
+    manifests: _Manifests,
+    /,
+    *,
+    terms: _Terms,
+    distractors: _Distractors,
+    options: _Options = _Options(),
+) -> None:
+    """Measure accuracy against the size of the vocabulary.
+
+    Example: tingzhun experiment vocabulary test.tsv --terms names.txt --distractors others.txt
+    """
+    table = _vocabularies(manifests, terms, distractors, options).sweep_size()
+    _show_table(table, _VOCABULARY_SERIES, options)
+
+
+@app.command
+def parts(
+    manifests: _Manifests,
+    /,
+    *,
+    guidance: GuidanceOptions = GuidanceOptions(),
+    options: _Options = _Options(),
+) -> None:
+    """Recognise questions with each part of a pack on and off.
+
+    Example: tingzhun experiment parts questions.tsv --domain yunnan-tourism
+    """
+    from tingzhun.evaluation.domain_experiments import compare_parts
+
+    if not (guidance.domain or guidance.terms):
         raise TingzhunError("name the pack with --domain")
-    hearings = [hear(recognizer, e) for e in tqdm(entries, "Listening", leave=False, disable=None)]
-    if arguments.action == "adaptation":
-        sessions = list(run_trials(recognizer, hearings))
-        if not sessions:
-            raise TingzhunError("no speaker has two recordings or more")
-        table = adaptation_table(sessions)
-        draw = partial(plot_curves, learning_curves(sessions), "utterances corrected")
-    elif arguments.action == "groups":
-        table = compare_groups(recognizer, hearings)
-        series = [name for name, cell in table[0].items() if not isinstance(cell, str)]
-        draw = partial(plot, table, series)
-    elif guidance:
-        table = compare_parts(recognizer, hearings, guidance)
-        draw = partial(plot, table, ["sentences"])
-    else:
-        lists = read_texts(arguments.terms), read_texts(arguments.distractors)
-        trials = Vocabularies(recognizer, hearings, *lists)
-        table = trials.sweep_weight() if arguments.action == "weight" else trials.sweep_size()
-        series = ["accuracy", "terms", "terms with no list", "ordinary words", "precision"]
-        draw = partial(plot, table, series)
+    recognizer, hearings = _listen(manifests, options, keep_lattices=True)
+    table = compare_parts(recognizer, hearings, guidance.load(lambda: recognizer))
+    _show_table(table, ["sentences"], options)
+
+
+@app.command
+def groups(manifests: _Manifests, /, *, options: _Options = _Options()) -> None:
+    """Try each accent's and gender's model on each group of speakers.
+
+    Example: tingzhun experiment groups held-out.tsv --phone-model all-groups
+    """
+    from tingzhun.evaluation.learning_experiments import compare_groups
+
+    table = compare_groups(*_listen(manifests, options))
+    _show_table(table, [n for n, cell in table[0].items() if not isinstance(cell, str)], options)
+
+
+@app.command
+def adaptation(manifests: _Manifests, /, *, options: _Options = _Options()) -> None:
+    """Score each speaker's second half, after the first has been corrected.
+
+    Example: tingzhun experiment adaptation adapt.tsv --plot learning.png
+    """
+    from tingzhun.evaluation.learning_experiments import (
+        adaptation_table,
+        learning_curves,
+        run_trials,
+    )
+    from tingzhun.evaluation.reporting import markdown, plot_curves
+
+    if not (trials := list(run_trials(*_listen(manifests, options)))):
+        raise TingzhunError("no speaker has two recordings or more")
+    show(markdown(adaptation_table(trials)))
+    if options.plot:
+        plot_curves(learning_curves(trials), "utterances corrected", options.plot)
+        report(f"Wrote {options.plot}")
+
+
+def _listen(
+    manifests: list[Path], options: _Options, *, keep_lattices: bool = False
+) -> tuple["Recognizer", list["Hearing"]]:
+    """Check that the plot can be written, then load the models and listen to every recording."""
+    from tingzhun.evaluation.reporting import check_plot
+    from tingzhun.evaluation.scoring import hear
+    from tingzhun.formats.files import check_new
+    from tingzhun.formats.tables.manifests import read_manifest
+
+    if options.plot:
+        check_plot(options.plot)
+        check_new(options.plot, overwrite=options.overwrite)
+    entries = [entry for path in manifests for entry in read_manifest(path)]
+    recognizer = options.models.load(keep_lattices=keep_lattices)
+    listening = tqdm(entries, "Listening", leave=False, disable=None)
+    return recognizer, [hear(recognizer, entry) for entry in listening]
+
+
+def _vocabularies(
+    manifests: list[Path], terms: list[Path], distractors: list[Path], options: _Options
+) -> "Vocabularies":
+    from tingzhun.evaluation.domain_experiments import Vocabularies, read_texts
+
+    lists = read_texts(terms), read_texts(distractors)
+    return Vocabularies(*_listen(manifests, options), *lists)
+
+
+def _show_table(table: "Table", series: list[str], options: _Options) -> None:
+    from tingzhun.evaluation.reporting import markdown, plot
+
     show(markdown(table))
-    if arguments.plot:
-        draw(arguments.plot)
-        report(f"Wrote {arguments.plot}")
-    return 0
+    if options.plot:
+        plot(table, series, options.plot)
+        report(f"Wrote {options.plot}")

@@ -5,31 +5,63 @@ import os
 import queue
 import shutil
 import sys
-from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
 
-from tingzhun.audio.streams import RawDecoder
 from tingzhun.cli.console import needs_ascii_json, report, show
-from tingzhun.cli.recognition import load_guidance, load_recognizer
+from tingzhun.cli.options import (
+    Amount,
+    GuidanceOptions,
+    Positive,
+    RecognizerOptions,
+    ScriptOption,
+    TextOrJson,
+    choice,
+)
 from tingzhun.core.errors import AudioError
-from tingzhun.formats.transcripts.json_output import utterance_to_json
-from tingzhun.jobs.destinations import Nowhere
-from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial
+from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding
+
+if TYPE_CHECKING:
+    from tingzhun.jobs.live import Event
 
 
-def run(arguments: Namespace) -> int:
-    rate, blocks = (arguments.rate, _piped()) if arguments.source == "-" else _microphone(arguments)
-    decoder = RawDecoder(arguments.encoding if arguments.source == "-" else "pcm16", rate)
-    recognizer = load_recognizer(arguments, script=arguments.script)
-    guidance = load_guidance(arguments, lambda: recognizer)
-    captions = _Captions(is_json=arguments.format == "json")
+def listen(
+    source: str | None = None,
+    /,
+    *,
+    rate: Positive = 16_000,
+    encoding: Annotated[AudioEncoding, choice(AudioEncoding)] = "pcm16",
+    segment: Amount = SEGMENT_SECONDS,
+    format: TextOrJson = "txt",
+    script: ScriptOption = "simplified",
+    guidance: GuidanceOptions = GuidanceOptions(),
+    models: RecognizerOptions = RecognizerOptions(),
+) -> None:
+    """Show live captions.
+
+    Example: arecord -f S16_LE -r 8000 -t raw | tingzhun listen - --rate 8000
+
+    Args:
+        source: A microphone's name or number, or - for raw mono audio on standard input.
+        rate: The sample rate of standard input, in Hz.
+        encoding: The encoding of standard input.
+        segment: Seconds of audio that the buffer pool gathers.
+        format: json is a line for each utterance.
+    """
+    from tingzhun.audio.streams import RawDecoder
+    from tingzhun.jobs.destinations import Nowhere
+    from tingzhun.jobs.live import LiveStream
+
+    rate, blocks = (rate, _piped()) if source == "-" else _microphone(source)
+    decoder = RawDecoder(encoding if source == "-" else "pcm16", rate)
+    recognizer, captions = models.load(script=script), _Captions(is_json=format == "json")
     stream = LiveStream(
         lambda: recognizer,
-        Nowhere(lambda: recognizer, guidance),
+        Nowhere(lambda: recognizer, guidance.load(lambda: recognizer)),
         captions.tell,
         has_partials=captions.has_partials,
-        segment=arguments.segment,
+        segment=segment,
     )
     report("Listening (Ctrl+C stops)")
     try:
@@ -43,7 +75,6 @@ def run(arguments: Namespace) -> int:
         stream.join()
     if captions.fault:
         raise captions.fault
-    return 0
 
 
 class _Captions:
@@ -52,7 +83,10 @@ class _Captions:
         self.has_partials = sys.stdout.isatty() and not is_json
         self.fault: Exception | None = None
 
-    def tell(self, event: Event) -> None:
+    def tell(self, event: "Event") -> None:
+        from tingzhun.formats.transcripts.json_output import utterance_to_json
+        from tingzhun.jobs.live import Done, Final, Partial
+
         match event:
             case Partial(text):
                 self._line(text[-(shutil.get_terminal_size().columns // 2 - 1) :], "")
@@ -76,12 +110,12 @@ def _piped() -> Iterator[bytes]:
         yield block
 
 
-def _microphone(arguments: Namespace) -> tuple[int, Iterator[bytes]]:
+def _microphone(name: str | None) -> tuple[int, Iterator[bytes]]:
     try:
         import sounddevice
     except OSError as error:
         raise AudioError(f"{error}: install it (libportaudio2), or pipe sound in") from error
-    device = int(arguments.source) if (arguments.source or "").isdecimal() else arguments.source
+    device = int(name) if name and name.isdecimal() else name
     captured: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     try:
         microphone = sounddevice.RawInputStream(

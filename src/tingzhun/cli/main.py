@@ -6,18 +6,68 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import import_module
+from typing import Literal
 
-from tingzhun.cli.parser import build_parser
+from cyclopts import App, CycloptsError, Parameter
+
+from tingzhun.cli import (
+    align,
+    domain,
+    edit,
+    evaluate,
+    experiment,
+    learn,
+    listen,
+    models,
+    recordings,
+    serve,
+    train,
+    transcribe,
+    workspace,
+)
+from tingzhun.cli.console import ConsoleHandler, report, show
 from tingzhun.core.errors import BadLineWarning, DamagedAudioWarning, TingzhunError
+
+_WRONG_ARGUMENTS = 2
+
+app = App(
+    name="tingzhun",
+    help="""Offline Mandarin speech recognition, with candidates for every character.
+
+    Example: tingzhun transcribe meeting.m4a --speakers auto
+    """,
+    # Users' text stays text, even where it looks like JSON.
+    default_parameter=Parameter(
+        negative="", json_dict=False, json_list=False, allow_repeating=True
+    ),
+    version_flags=[],
+    # Rich's panels would double the time of `--help`.
+    help_format="plaintext",
+    help_formatter="plain",
+)
+
+
+def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
+    """Print a script that completes commands and options in a shell.
+
+    Example: source <(tingzhun completion bash)
+    """
+    show(app.generate_completion(shell=shell))
+
+
+_COMMANDS = (
+    transcribe.transcribe, transcribe.batch, serve.serve, listen.listen, align.align, domain.app,
+    recordings.app, edit.app, recordings.export, learn.learn, learn.speakers, learn.words,
+    workspace.app, models.app, transcribe.candidates, evaluate.evaluate, evaluate.tune,
+    experiment.app, train.train, completion,
+)  # fmt: skip
+for command in _COMMANDS:
+    app.command(command)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     _prepare_streams()
-    arguments = build_parser().parse_args(argv)
-
-    from tingzhun.cli.console import ConsoleHandler, report
-
     logger = logging.getLogger("tingzhun")
     logger.handlers, logger.propagate = [ConsoleHandler()], False
     logger.setLevel(logging.INFO)
@@ -26,8 +76,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", DamagedAudioWarning)
             warnings.simplefilter("always", BadLineWarning)
             warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
-            status: int = import_module(f"tingzhun.cli.{arguments.command}").run(arguments)
+            status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
+    except CycloptsError as error:
+        report(f"error: {error}")
+        return _WRONG_ARGUMENTS
     except TingzhunError as error:
         report(f"error: {error}")
         return 1
@@ -38,6 +91,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def _run(tokens: list[str]) -> int:
+    if tokens[:2] in (["words", "--workspace"], ["speakers", "--workspace"]) and tokens[3:]:
+        # These have a default action, so the option may come before another one.
+        tokens[1:4] = tokens[3], *tokens[1:3]
+    command, bound, _ = app.parse_args(tokens, print_error=False, exit_on_error=False)
+    status = command(*bound.args, **bound.kwargs)
+    lacks_command = command == app.help_print and set(tokens).isdisjoint(app.help_flags)
+    return _WRONG_ARGUMENTS if lacks_command else int(status or 0)
 
 
 def _prepare_streams() -> None:

@@ -1,58 +1,176 @@
-"""`tingzhun recordings`"""
+"""`tingzhun recordings` and `export`."""
 
 import shutil
-from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from tingzhun.audio.decoding import list_recordings
-from tingzhun.cli import export
-from tingzhun.cli.console import report, show
-from tingzhun.cli.opening import open_workspace, show_draft
-from tingzhun.cli.recognition import guidance_options
-from tingzhun.core.errors import AudioError
-from tingzhun.formats.transcripts.rendering import draw_columns
-from tingzhun.workspace.storage.recordings import Recording
-from tingzhun.workspace.workspace import Workspace
+from cyclopts import App
 
+from tingzhun.cli.console import for_each_file, needs_ascii_json, report, show
+from tingzhun.cli.options import (
+    DiarizationOptions,
+    GuidanceOptions,
+    Overwrite,
+    RecognizerOptions,
+    RecordingNumber,
+    WorkspaceFolder,
+    WritingOptions,
+    choice,
+    open_workspace,
+)
+from tingzhun.core.errors import OutputError
+from tingzhun.core.options import EXPORT_SUFFIXES, ExportFormat
 
-def run(arguments: Namespace) -> int:
-    if arguments.action == "export":
-        return export.run(arguments)
-    with open_workspace(arguments, create=arguments.action == "add") as workspace:
-        match arguments.action:
-            case "add":
-                return _add(arguments, workspace)
-            case "list":
-                for recording in workspace.recordings.all(trashed=arguments.trash):
-                    _show(recording)
-            case "show":
-                for draft in workspace.utterances(arguments.recording):
-                    show_draft(draft)
-                    if arguments.candidates:
-                        width = shutil.get_terminal_size().columns
-                        show(draw_columns(draft.columns, width, numbered=True))
-            case "resume":
-                _show(workspace.resume(arguments.recording))
-            case "delete":
-                workspace.recordings.delete(arguments.recording)
-                report(f"In the trash; to undo: tingzhun recordings restore {arguments.recording}")
-            case "restore":
-                workspace.recordings.restore(arguments.recording)
-    return 0
+if TYPE_CHECKING:
+    from tingzhun.workspace.editing.drafts import Draft
+    from tingzhun.workspace.storage.recordings import Recording
+
+app = App(name="recordings", help="Keep recordings in a workspace, to correct them.")
 
 
-def _add(arguments: Namespace, workspace: Workspace) -> int:
-    options = {name: getattr(arguments, name) for name in ("speaker", "channels", "speakers")}
-    failed = False
-    for path in (path for given in arguments.files for path in list_recordings(given) or [given]):
-        try:
-            _show(workspace.add(path, **options, **guidance_options(arguments)))
-        except AudioError as error:
-            report(f"error: {error}")
-            failed = True
-    return int(failed)
+@app.command
+def add(
+    files: list[Path],
+    /,
+    *,
+    diarization: DiarizationOptions = DiarizationOptions(),
+    guidance: GuidanceOptions = GuidanceOptions(),
+    models: RecognizerOptions = RecognizerOptions(),
+) -> int:
+    """Copy recordings in, and recognise them.
+
+    Example: tingzhun recordings add meeting.m4a --topic agenda.docx
+    """
+    from tingzhun.audio.decoding import expand_folders
+
+    options = {"speaker": guidance.speaker, **vars(diarization), **guidance.arguments()}
+    with open_workspace(guidance.workspace, models, create=True) as opened:
+        return for_each_file(
+            expand_folders(files), lambda path: _show_recording(opened.add(path, **options))
+        )
 
 
-def _show(recording: Recording) -> None:
+@app.command(name="list")
+def list_recordings(*, trash: bool = False, workspace: WorkspaceFolder = None) -> None:
+    """List the recordings.
+
+    Example: tingzhun recordings list --trash
+
+    Args:
+        trash: Those that were deleted.
+    """
+    with open_workspace(workspace) as opened:
+        for recording in opened.recordings.all(trashed=trash):
+            _show_recording(recording)
+
+
+@app.command(name="show")
+def show_utterances(
+    recording: RecordingNumber, /, *, candidates: bool = False, workspace: WorkspaceFolder = None
+) -> None:
+    """List a recording's utterances.
+
+    Example: tingzhun recordings show 1 --candidates
+
+    Args:
+        candidates: With their numbered columns.
+    """
+    from tingzhun.formats.transcripts.rendering import draw_columns
+
+    with open_workspace(workspace) as opened:
+        for draft in opened.utterances(recording):
+            show_draft(draft)
+            if candidates:
+                show(draw_columns(draft.columns, shutil.get_terminal_size().columns, numbered=True))
+
+
+@app.command
+def export(
+    recording: RecordingNumber,
+    /,
+    *,
+    format: Annotated[ExportFormat | None, choice(ExportFormat)] = None,
+    output: Path | None = None,
+    overwrite: Overwrite = False,
+    workspace: WorkspaceFolder = None,
+    writing: WritingOptions = WritingOptions(),
+) -> None:
+    """Write a stored recording as text, subtitles or minutes.
+
+    Example: tingzhun export 1 --output minutes.docx
+
+    Args:
+        format: Otherwise that of the output's suffix, or txt.
+        output: Write this file instead of printing.
+    """
+    from tingzhun.formats.files import check_new, writing_whole
+    from tingzhun.formats.transcripts.rendering import render
+    from tingzhun.workspace import exporting
+
+    form = format or (EXPORT_SUFFIXES.get(output.suffix.lower()) if output else "txt")
+    if form is None:
+        raise OutputError(f"{output}: give --format, or one of {', '.join(EXPORT_SUFFIXES)}")
+    with open_workspace(workspace) as opened:
+        if output:
+            check_new(output, overwrite=overwrite)
+            with writing_whole(output) as file:
+                exporting.export(opened, recording, file, form, writing.script, writing.cue_style())
+            report(f"Wrote {output}")
+        elif form in ("docx", "manifest"):
+            raise OutputError(f"{form} is not text: name a file with --output")
+        else:
+            name = opened.recordings.get(recording).name
+            found = opened.export(recording, writing.script).utterances
+            show("".join(render(found, form, name, writing.cue_style(), needs_ascii_json())))
+
+
+@app.command
+def resume(
+    recording: RecordingNumber,
+    /,
+    *,
+    workspace: WorkspaceFolder = None,
+    models: RecognizerOptions = RecognizerOptions(),
+) -> None:
+    """Finish recognising a recording that was cut short.
+
+    Example: tingzhun recordings resume 1
+    """
+    with open_workspace(workspace, models) as opened:
+        _show_recording(opened.resume(recording))
+
+
+@app.command
+def delete(recording: RecordingNumber, /, *, workspace: WorkspaceFolder = None) -> None:
+    """Move a recording to the trash.
+
+    Example: tingzhun recordings delete 1
+    """
+    with open_workspace(workspace) as opened:
+        opened.recordings.delete(recording)
+    report(f"In the trash; to undo: tingzhun recordings restore {recording}")
+
+
+@app.command
+def restore(recording: RecordingNumber, /, *, workspace: WorkspaceFolder = None) -> None:
+    """Take a recording out of the trash.
+
+    Example: tingzhun recordings restore 1
+    """
+    with open_workspace(workspace) as opened:
+        opened.recordings.restore(recording)
+
+
+def show_draft(draft: "Draft") -> None:
+    is_changed = any(cell.state == "changed" for cell in draft.cells)
+    state = "confirmed" if draft.is_confirmed else "changed" if is_changed else ""
+    speaker = draft.label or ""
+    show(f"{draft.id}\t{draft.start:.1f}\t{speaker}\t{state}\t{draft.text}\n")
+    if draft.suggested_text:
+        show(f"{draft.id}\t{draft.start:.1f}\t{speaker}\tsuggested\t{draft.suggested_text}\n")
+
+
+def _show_recording(recording: "Recording") -> None:
     progress = f"{recording.confirmed} of {recording.utterances} confirmed"
     progress += "" if recording.is_complete else ", unfinished"
     show(f"{recording.id}\t{recording.added}\t{progress}\t{recording.name}\n")

@@ -6,54 +6,81 @@ import secrets
 import socket
 import sys
 import webbrowser
-from argparse import Namespace
-from functools import partial
+from collections.abc import Sequence
+from pathlib import Path
 from threading import Thread
+from typing import TYPE_CHECKING, Annotated
 
-from tingzhun.acoustic.external.proposers import open_proposer
+from cyclopts import Parameter
+
 from tingzhun.cli.console import report
-from tingzhun.cli.recognition import load_recognizer
+from tingzhun.cli.options import Count, ModelOptions, WorkspaceFolder
 from tingzhun.core.errors import TingzhunError
-from tingzhun.domain.guidance import Guidance
-from tingzhun.server.app import bind, make_server
-from tingzhun.server.guard import Access, is_loopback
-from tingzhun.server.service import Limits, Offer, Service
-from tingzhun.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tingzhun.server.guard import Access
+
+_REPEATED = Parameter(show_default=False)
 
 
-def run(arguments: Namespace) -> int:
-    offer = Offer.of(arguments.domain, arguments.grammar)
-    for domain in arguments.domain:  # a fault in one is told now, and not to a client
-        Guidance.load(domain=domain)
-    proposers = [open_proposer(each, arguments.threads) for each in arguments.proposers]
-    access = _access(arguments)
-    recognizer = partial(load_recognizer, arguments)
-    with (
-        bind(arguments.host, arguments.port) as listener,
-        Workspace(getattr(arguments, "workspace", None), recognizer) as workspace,
-    ):
-        workspace.models.proposers = {each.name: each for each in proposers}
-        server = make_server(Service(workspace, offer, Limits()), listener, access)
+def serve(
+    *,
+    port: Count = 8765,
+    host: str = "127.0.0.1",
+    allow_host: Annotated[Sequence[str], _REPEATED] = (),
+    no_browser: bool = False,
+    domain: Annotated[Sequence[str], _REPEATED] = (),
+    grammar: Annotated[Sequence[Path], _REPEATED] = (),
+    proposer: Annotated[Sequence[str], _REPEATED] = (),
+    workspace: WorkspaceFolder = None,
+    models: ModelOptions = ModelOptions(),
+) -> None:
+    """Start the workbench and its API.
+
+    Example: tingzhun serve --domain my-pack --port 9000
+
+    Args:
+        host: Any address but loopback needs a token.
+        allow_host: A name by which others reach this machine. May be repeated.
+        no_browser: Do not open the page.
+        domain: A pack that recordings and requests may name. May be repeated.
+        grammar: A grammar that they may name. May be repeated.
+        proposer: Another recogniser that they may name. May be repeated.
+    """
+    from tingzhun.acoustic.external.proposers import open_proposer
+    from tingzhun.domain.guidance import Guidance
+    from tingzhun.server.app import bind, make_server
+    from tingzhun.server.service import Limits, Offer, Service
+    from tingzhun.workspace.workspace import Workspace
+
+    offer = Offer.of(domain, grammar)
+    for pack in domain:  # a fault in one is told now, and not to a client
+        Guidance.load(domain=pack)
+    proposers = [open_proposer(each, models.threads) for each in proposer]
+    access = _access(host, allow_host)
+    with bind(host, port) as listener, Workspace(workspace, models.load) as opened:
+        opened.models.proposers = {each.name: each for each in proposers}
+        server = make_server(Service(opened, offer, Limits()), listener, access)
         address = _address(listener, access)
         report(f"The workbench is at {address} (Ctrl+C stops it)")
-        if arguments.opens_browser and _has_desktop():
+        if not no_browser and _has_desktop():
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.run([listener])
-        workspace.background.cancel()
-    return 0
+        opened.background.cancel()
 
 
-def _access(arguments: Namespace) -> Access:
+def _access(host: str, other_names: Sequence[str]) -> "Access":
+    from tingzhun.server.guard import Access, is_loopback
+
     token = os.environ.get("TINGZHUN_TOKEN") or None
     if token and not re.fullmatch(r"[\w.~-]{12,}", token, re.ASCII):
         raise TingzhunError("TINGZHUN_TOKEN needs 12 or more letters, digits or any of _.~-")
-    if token is None and (arguments.allow_host or not is_loopback(arguments.host)):
+    if token is None and (other_names or not is_loopback(host)):
         token = secrets.token_urlsafe(24)
-    names = arguments.host, socket.gethostname(), *arguments.allow_host
-    return Access(token, {name.lower() for name in names})
+    return Access(token, {name.lower() for name in (host, socket.gethostname(), *other_names)})
 
 
-def _address(listener: socket.socket, access: Access) -> str:
+def _address(listener: socket.socket, access: "Access") -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     query = f"?token={access.token}" if access.token else ""

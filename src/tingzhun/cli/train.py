@@ -1,54 +1,82 @@
 """`tingzhun train`"""
 
-from argparse import Namespace
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
-from tingzhun.acoustic.heads import dump_head
-from tingzhun.acoustic.phone_model import GROUPS_FILE
-from tingzhun.acoustic.whisper.encoder import Encoder, open_whisper
+from cyclopts import Parameter
+
 from tingzhun.cli.console import report
+from tingzhun.cli.options import Amount, Count, Overwrite, Positive
 from tingzhun.core.errors import FormatError, OutputError, TingzhunError
-from tingzhun.formats.files import read_bytes, write_whole
-from tingzhun.formats.tables.manifests import Entry, read_manifest
-from tingzhun.recognizer import Recognizer
-from tingzhun.runtime.checkpoint import WEIGHTS_FILE
-from tingzhun.training.group_layers import by_group, fit_groups
-from tingzhun.training.surroundings import Surroundings
 
 
-def run(arguments: Namespace) -> int:
-    if not arguments.groups_only and find_spec("torch") is None:
+def train(
+    manifests: list[Path],
+    /,
+    *,
+    output_dir: Path = Path("phone-model"),
+    overwrite: Overwrite = False,
+    whisper: str | None = None,
+    epochs: Positive = 6,
+    clean_copies: Amount = 1,
+    augmented_copies: Amount = 0.7,
+    sounds: Path | None = None,
+    groups_only: bool = False,
+    held_out: Annotated[Sequence[Path], Parameter(consume_multiple=True, show_default=False)] = (),
+    seed: Count = 0,
+) -> None:
+    """Train a phone model on a manifest.
+
+    Example: tingzhun train train.tsv --sounds sounds/ --output-dir my-model
+
+    Args:
+        manifests: Tables with the columns path and text.
+        whisper: turbo, small, a hub name or a folder. Otherwise turbo.
+        clean_copies: The share of the corpus to use as it was recorded.
+        augmented_copies: How much augmented speech to add, in copies of the corpus.
+        sounds: A folder of real rooms and noises to augment with.
+        groups_only: Fit only the layers for accents and genders.
+        held_out: Manifests of other speakers. A layer that does not help them is left out.
+    """
+    from tingzhun.acoustic.heads import dump_head
+    from tingzhun.acoustic.model import choose_phone_model
+    from tingzhun.acoustic.phone_model import GROUPS_FILE
+    from tingzhun.acoustic.whisper.encoder import Encoder, open_whisper
+    from tingzhun.formats.files import read_bytes, write_whole
+    from tingzhun.formats.tables.manifests import read_manifest
+    from tingzhun.recognizer import Recognizer
+    from tingzhun.runtime.checkpoint import WEIGHTS_FILE
+    from tingzhun.training.group_layers import by_group, fit_groups
+    from tingzhun.training.surroundings import Surroundings
+
+    # All that can fail is tried before the hour of training, and not after it.
+    if not groups_only and find_spec("torch") is None:
         raise TingzhunError('training needs PyTorch: in a clone, run pip install ".[train]"')
-    folder: Path = arguments.output_dir
-    path = folder / (GROUPS_FILE if arguments.groups_only else WEIGHTS_FILE)
-    if path.exists() and not arguments.overwrite:
+    path = output_dir / (GROUPS_FILE if groups_only else WEIGHTS_FILE)
+    if path.exists() and not overwrite:
         raise OutputError(f"{path}: a model is already there; pass --overwrite to replace it")
-    # All tried before the hour of training, not after it.
-    corpora = [read_manifest(manifest) for manifest in arguments.manifests]
+    corpora = list(map(read_manifest, manifests))
     entries = [entry for corpus in corpora for entry in corpus]
-    held_out = [e for m in arguments.held_out for e in read_manifest(m)] or None
-    if arguments.groups_only and not by_group(entries):
-        raise FormatError(f"{arguments.manifests[0]}: no recording has an accent or a gender")
+    others = [entry for manifest in held_out for entry in read_manifest(manifest)] or None
+    if groups_only and not by_group(entries):
+        raise FormatError(f"{manifests[0]}: no recording has an accent or a gender")
     write_whole(probe := path.with_suffix(".partial"), b"")
     probe.unlink()
-    if not arguments.groups_only:
-        write_whole(path, _trained(corpora, arguments))
-    elif not (folder / WEIGHTS_FILE).exists():
-        shipped = Recognizer(mode="fast", whisper=arguments.whisper or "turbo").searcher.phone_model
-        write_whole(folder / WEIGHTS_FILE, read_bytes(shipped.folder / WEIGHTS_FILE))
+
+    checkpoint = open_whisper(whisper or "turbo")
+    if not groups_only:
+        from tingzhun.training.phone_model import Recipe, train_phone_model
+
+        surroundings = Surroundings.load(sounds) if sounds else Surroundings()
+        recipe = Recipe(epochs, clean_copies, augmented_copies, surroundings, seed)
+        encoder = Encoder(checkpoint, threads=1)
+        write_whole(path, dump_head(train_phone_model(corpora, encoder, recipe).export(), encoder))
+    elif not (output_dir / WEIGHTS_FILE).exists():
+        shipped = choose_phone_model(Encoder(checkpoint), None)
+        write_whole(output_dir / WEIGHTS_FILE, read_bytes(shipped / WEIGHTS_FILE))
     if by_group(entries):
-        recognizer = Recognizer(mode="fast", whisper=arguments.whisper, phone_model=folder)
-        write_whole(folder / GROUPS_FILE, fit_groups(recognizer, entries, held_out, arguments.seed))
-    report(f"Wrote {path}; use it with --phone-model {folder}")
-    return 0
-
-
-def _trained(corpora: list[list[Entry]], arguments: Namespace) -> bytes:
-    from tingzhun.training.phone_model import Recipe, train
-
-    surroundings = Surroundings.load(arguments.sounds) if arguments.sounds else Surroundings()
-    copies = arguments.clean_copies, arguments.augmented_copies
-    recipe = Recipe(arguments.epochs, *copies, surroundings, arguments.seed)
-    encoder = Encoder(open_whisper(arguments.whisper or "turbo"), threads=1)
-    return dump_head(train(corpora, encoder, recipe).export(), encoder)
+        recognizer = Recognizer(mode="fast", whisper=whisper, phone_model=output_dir)
+        write_whole(output_dir / GROUPS_FILE, fit_groups(recognizer, entries, others, seed))
+    report(f"Wrote {path}; use it with --phone-model {output_dir}")

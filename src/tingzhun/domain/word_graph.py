@@ -1,16 +1,33 @@
 """A grammar's sentences as a word graph, with and without those that the facts deny."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from tingzhun.core.errors import FormatError
 from tingzhun.domain.grammar import Grammar, GrammarState
-from tingzhun.domain.knowledge import Named
-from tingzhun.domain.names import Name, key_of
+from tingzhun.domain.knowledge import Knowledge, Named
+from tingzhun.domain.names import Name, gather_names, key_of
+from tingzhun.domain.pack import read_pack
+from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.lattices.drawing import WordArc
+from tingzhun.language.lexicon import Lexicon
 
 MAX_SENTENCES = 5000
 _MAX_SENTENCE_WORDS = 100  # words
+
+
+def pruning_graphs(folder: Path, grammar: Path) -> dict[str, list[WordArc]]:
+    """Return a grammar's word graph before and after a pack's facts prune it, by their titles."""
+    pack = read_pack(folder, Lexicon(), [])
+    names, knowledge = gather_names(pack.terms), Knowledge(pack.facts)
+    kinds = {kind for name in names.values() for kind in name.kinds}
+    allowed = sentences(Grammar(read_jsgf(grammar), kinds), names)
+    kept = [sentence for sentence in allowed if not any(knowledge.false_claims(sentence))]
+    return {
+        f"{title}: {len(own)} paths": word_graph([word.text for word in each] for each in own)
+        for title, own in (("Grammar", allowed), ("Pruned by the facts", kept))
+    }
 
 
 def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, ...]]:

@@ -48,7 +48,9 @@ class Recipe:
     seed: int
 
 
-def train(corpora: Sequence[Sequence[Entry]], encoder: Encoder, recipe: Recipe) -> PhoneNetwork:
+def train_phone_model(
+    corpora: Sequence[Sequence[Entry]], encoder: Encoder, recipe: Recipe
+) -> PhoneNetwork:
     """The encoder should have one thread: a clip for each core is faster than sharing one clip."""
     random = np.random.default_rng(recipe.seed)
     torch.manual_seed(recipe.seed)

@@ -61,7 +61,8 @@ class SpeakerNetwork(Trunk):
 
 
 def _speech_by_speaker(entries: Sequence[Entry]) -> list[Samples]:
-    parts, margin = defaultdict(list), to_samples(0.2)
+    parts: dict[str, list[Samples]] = defaultdict(list)
+    margin = to_samples(0.2)
     for entry in entries:
         if len(parts[entry.speaker]) < _CLIPS_A_VOICE:
             segments = find_segments(decode(entry.path))

@@ -20,7 +20,7 @@ _LEANS_BACK = frozenset("的了着过们吗呢吧啊")
 @dataclass(frozen=True)
 class CueStyle:
     width: int = LINE_WIDTH
-    least_duration: Seconds = 0
+    min_duration: Seconds = 0
     punctuation: Punctuation = "keep"
     has_speakers: bool = True
 
@@ -42,7 +42,7 @@ class Cue:
 
 def make_cues(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
     """Cues never overlap: while two channels speak at once, a cue has a line from each."""
-    minimum = to_milliseconds(style.least_duration)
+    minimum = to_milliseconds(style.min_duration)
     for cue, following in pairwise(chain(_in_order(utterances, style), [None])):
         assert cue is not None
         end = cue.end if cue.is_end_set else max(cue.end, cue.start + minimum)

@@ -28,7 +28,7 @@ class Tuning:
     characters: int
 
 
-def tune(recognizer: Recognizer, hearings: Sequence[Hearing], guidance: Guidance) -> Tuning:
+def tune_weights(recognizer: Recognizer, hearings: Sequence[Hearing], guidance: Guidance) -> Tuning:
     hearings = [each for each in hearings if each.utterances and each.entry.text]
     if len(hearings) < MIN_RECORDINGS:
         raise FormatError(

@@ -1,0 +1,193 @@
+"""Transcribing files for the command line, to the console, to a folder or on a cluster."""
+
+import itertools
+import logging
+import shutil
+import sys
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, is_dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from tingzhun.audio.decoding import stated_length
+from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report, show
+from tingzhun.cli.options import (
+    DiarizationOptions,
+    GuidanceOptions,
+    RecognizerOptions,
+    WritingOptions,
+)
+from tingzhun.core.errors import AudioError, TingzhunError
+from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.options import TextFormat
+from tingzhun.core.transcript import Utterance
+from tingzhun.formats.files import OutputFolder
+from tingzhun.formats.lattices.slf_writing import write_slf
+from tingzhun.formats.transcripts.rendering import draw_columns, render
+from tingzhun.jobs.batch import REPORT, Outcome, keep, on_cluster, plan, write_report
+from tingzhun.recognizer import Recognizer
+
+_MAY_BE_FOLDERS = ("domain", "whisper", "bert", "proposer")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """How files are to be transcribed. It can be sent to a worker."""
+
+    format: TextFormat
+    diarization: DiarizationOptions
+    writing: WritingOptions
+    guidance: GuidanceOptions
+    models: RecognizerOptions
+    keep_lattices: bool = False
+
+
+class Transcriber:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._guidance = job.guidance.load(lambda: self.recognizer)
+
+    @cached_property
+    def recognizer(self) -> Recognizer:
+        """The models, loaded once a file has opened, so that a mistyped name costs no download."""
+        job = self.job
+        return job.models.load(script=job.writing.script, keep_lattices=job.keep_lattices)
+
+    def utterances(
+        self,
+        path: Path,
+        watch: Callable[[Iterator[TimedEvidence]], Iterable[TimedEvidence]] = iter,
+        on_damage: Callable[[str], object] | None = None,
+    ) -> Iterator[Utterance]:
+        """Recognise a file. Its evidence passes through `watch` on the way to the search."""
+        diarization = self.job.diarization
+        heard = self.recognizer.listen(path, channels=diarization.channels, on_damage=on_damage)
+        return self.recognizer.search_all(watch(heard), self._guidance, diarization.speakers)
+
+    def render(self, utterances: Iterable[Utterance], path: Path, is_ascii: bool) -> Iterator[str]:
+        job = self.job
+        return render(utterances, job.format, str(path), job.writing.cue_style(), is_ascii)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where `transcribe` puts each file's results, as they come."""
+
+    results: OutputFolder | None  # None prints them
+    lattices: OutputFolder | None
+    shows_candidates: bool
+    names_files: bool
+
+    def write(self, transcriber: Transcriber, path: Path) -> None:
+        if path.is_dir():
+            raise AudioError(f"{path}: the folder has no audio or video files")
+        form, length = transcriber.job.format, stated_length(path)
+        with progress_bar(path.name, length) as bar:
+            found = transcriber.utterances(path, partial(counted, bar=bar))
+            # Taking the first utterance finds an unreadable file before anything is printed.
+            first = list(itertools.islice(found, 1))
+            if self.names_files and not self.results and form != "json":
+                show(f"==> {path} <==\n")
+            found = self._with_side_outputs(itertools.chain(first, found), path, form)
+            parts = transcriber.render(found, path, not self.results and needs_ascii_json())
+            outcome = "done" if first else "no speech found"
+            if self.results:
+                outcome += f", wrote {self.results.write(path.stem, form, parts)}"
+            else:
+                for part in parts:
+                    show(part)
+        report(f"{path}: {outcome}")
+
+    def _with_side_outputs(
+        self, utterances: Iterable[Utterance], path: Path, form: TextFormat
+    ) -> Iterator[Utterance]:
+        # Columns must not end up inside subtitles or JSON that are being printed.
+        stream = sys.stdout if self.results or form == "txt" else sys.stderr
+        for number, utterance in enumerate(utterances, 1):
+            yield utterance
+            if (grammar := utterance.understanding.grammar) and grammar.rule is None:
+                report(f"{path}, {utterance.start:.1f} s: outside the grammar")
+            if self.shows_candidates:
+                show(draw_columns(utterance.columns, shutil.get_terminal_size().columns), stream)
+            if self.lattices and utterance.lattice:
+                name = f"{path.stem}-{number:04}"
+                self.lattices.write(name, "slf", write_slf(utterance.lattice, name))
+
+
+def transcribe_archive(
+    job: Job, source: Path, folder: Path, scheduler: str | None, *, overwrite: bool
+) -> int:
+    """Do the files that have no result yet, report on them, and return the exit status."""
+    if scheduler and job.guidance.reads_workspace:
+        raise TingzhunError("workers cannot share a workspace; export its words, and give --terms")
+    results = plan(source, folder, job.format)
+    left = [path for path, result in results.items() if overwrite or not result.exists()]
+    work = partial(_outcome, uuid.uuid4().hex, _with_absolute_paths(job))
+    outcomes = on_cluster(scheduler, work, left) if scheduler else map(work, left)
+    done, remarkable = 0, []
+    try:
+        for each in tqdm(keep(outcomes, results), total=len(left), unit="file", disable=None):
+            done += each.text is not None
+            remarkable += [replace(each, text=each.text and "")] if each.remark else []
+    finally:
+        _loaded.clear()
+        failed = sum(each.text is None for each in remarkable)
+        for each in remarkable:
+            report(f"{'error' if each.text is None else 'warning'}: {each.path}: {each.remark}")
+        report(f"{done} done, {len(results) - len(left)} done before, {failed} failed")
+        if remarkable or (left and (folder / REPORT).exists()):
+            write_report(folder, remarkable)
+    return int(failed > 0)
+
+
+def _outcome(run: str, job: Job, path: Path) -> Outcome:
+    """Transcribe one file. Its own fault is its outcome; the models' or options' ends the run."""
+    damage: list[str] = []
+    try:
+        stated_length(path)
+        transcriber = _transcriber(run, job)
+        found = transcriber.utterances(path, on_damage=damage.append)
+        text = "".join(transcriber.render(found, path, is_ascii=False))
+    except AudioError as error:
+        return Outcome(path, None, str(error).removeprefix(f"{path}: "))
+    except TingzhunError:
+        raise
+    except Exception as error:  # one odd file must not stop ten thousand
+        logger.exception("%s", path)
+        return Outcome(path, None, f"an internal fault: {error!r}")
+    return Outcome(path, text, "; ".join(damage))
+
+
+_loaded: dict[str, Transcriber] = {}  # for the run that this process last worked for
+_loading = threading.Lock()
+
+
+def _transcriber(run: str, job: Job) -> Transcriber:
+    with _loading:
+        if run not in _loaded:
+            _loaded.clear()
+            transcriber = Transcriber(job)
+            encoder = transcriber.recognizer.acoustic_model.encoder
+            logging.getLogger("distributed.worker").info(
+                "Loaded Tingzhun's models: %s", encoder.name
+            )
+            _loaded[run] = transcriber
+        return _loaded[run]
+
+
+def _with_absolute_paths(value: Any, name: str = "") -> Any:
+    """Return options whose paths hold for a worker, which has another current folder."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{n: _with_absolute_paths(v, n) for n, v in vars(value).items()})
+    if isinstance(value, list):
+        return [_with_absolute_paths(each) for each in value]
+    if name in _MAY_BE_FOLDERS and value and Path(value).is_dir():
+        return str(Path(value).absolute())
+    return value.absolute() if isinstance(value, Path) else value
