@@ -1,4 +1,4 @@
-"""The whole path from sound to text, for files and streams alike."""
+"""The whole path from audio to text, for files and streams alike."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -82,7 +82,7 @@ class Recognizer:
         )
 
     def with_proposer(self, proposer: ProposerChoice | None) -> Self:
-        """A recogniser that shares this one's models. None is fast mode."""
+        """Return a recogniser that shares this one's models. None is fast mode."""
         twin = copy(self)
         twin.acoustic_model = replace(
             self.acoustic_model, proposer=open_proposer(proposer) if proposer else None
@@ -113,7 +113,7 @@ class Recognizer:
         guidance: GuidanceSource = None,
         speakers: SpeakerCount = None,
     ) -> Iterator[Utterance]:
-        """As `transcribe`, but yielding utterances as they are done, and keeping none.
+        """Yield the utterances that `transcribe` would give as they are done, keeping none.
 
         With `speakers`, none is done until all have been heard.
         """
@@ -129,6 +129,7 @@ class Recognizer:
         guidance: GuidanceSource = None,
         speakers: SpeakerCount = None,
     ) -> Iterator[Utterance]:
+        """Search each utterance's evidence and, with `speakers`, divide it into turns."""
         found = ((utterance, each) for each in heard if (utterance := self.search(each, guidance)))
         if speakers is None:
             yield from (utterance for utterance, _ in found)
@@ -158,7 +159,10 @@ class Recognizer:
         channels: Channels = "mix",
         on_damage: Callable[[str], object] | None = None,
     ) -> Iterator[TimedEvidence]:
-        """The costly half of recognition. What it yields can be searched any number of times."""
+        """Run the acoustic model, the costly half. Its evidence can be searched many times.
+
+        `on_damage` is told of damaged audio, in place of a warning.
+        """
         check_choice("channels", channels, Channels)
         chunks: Iterable[Samples]
         if isinstance(source, str | os.PathLike):
@@ -176,17 +180,17 @@ class Recognizer:
         *,
         is_speech: bool = False,
     ) -> Iterator[TimedEvidence]:
-        """As `listen`, for sound whose endpoints have been found."""
+        """Run the acoustic model on segments whose endpoints have been found."""
         for batch in batched(segments, look_ahead):
             yield from self.acoustic_model.listen(batch, is_speech=is_speech)
 
     def search(self, heard: TimedEvidence, guidance: GuidanceSource = None) -> Utterance | None:
-        """The cheap half. None if the sound turns out to hold no words."""
+        """Search an utterance's evidence. Return None if it turns out to hold no words."""
         chosen = guidance(heard) if callable(guidance) else guidance
         return self.write(self.searcher.search(heard, chosen or Guidance()), heard.speaker)
 
     def transcribe_syllables(self, source: Source) -> list[list[Syllable]]:
-        """The syllables of a name that is said alone: as heard, and as the likeliest words read."""
+        """Return a lone name's syllables: as they were heard, and as its likeliest words read."""
 
         heard = list(self.listen(source))
         if not heard:
@@ -201,6 +205,7 @@ class Recognizer:
         return [way for way in ways[: 1 + (ways[0] != ways[1] and is_han(spoken))] if way]
 
     def write(self, found: SearchResult, speaker: str | None) -> Utterance | None:
+        """Turn a search's result into the written form. Return None if it has no words."""
         words = write_words(found.columns, found.marks, self._lexicon, found.understanding.terms)
         if not words:
             return None

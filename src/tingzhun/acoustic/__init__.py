@@ -1,1 +1,1 @@
-"""Listening: Whisper's encoder, the phone model and the proposer."""
+"""The acoustic model: Whisper, the phone and speaker models, alignment, and other proposers."""

@@ -11,7 +11,7 @@ from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.core.units import Floats, Ints
 from tingzhun.language.syllables import FINALS, INITIALS, Syllable
 
-# The ways to say one token: each a list of sounds, or None for a word that has no Mandarin sounds.
+# The ways to say one token: each a list of base syllables, or None for a foreign word.
 Pronunciations = Sequence[Sequence[int] | None]
 
 _NO_FRAME = -1
@@ -60,7 +60,7 @@ def align(
 
 
 class _StateGraph:
-    """CTC states. Junctions between tokens take no frame."""
+    """A graph of CTC states, in which the junctions between tokens take no frame."""
 
     def __init__(self, extra: float) -> None:
         self.emits: list[int] = []
@@ -134,7 +134,7 @@ class _StateGraph:
 
 
 def _emissions(phones: Posteriors) -> Floats:
-    """[frame, kind of state]"""
+    """Return log emission probabilities as [frame, kind of state]."""
     any_initial, any_final = phones.initials.sum(axis=1), phones.finals.sum(axis=1)
     kinds = [
         phones.blank, any_initial, any_final, np.full(len(phones), _WILDCARD_SHARE),
@@ -155,7 +155,7 @@ def _viterbi(
     costs: NDArray[np.float64],
     last: int,
 ) -> tuple[Ints, NDArray[np.bool_]]:
-    """Each frame's state on the best path, and whether the path entered it at that frame."""
+    """Return each frame's state on the best path, and whether the path entered it there."""
     frames = len(emissions)
     came_from = np.zeros((frames + 1, len(emits)), np.int32)
     scores = np.full(len(emits), -np.inf)
@@ -188,7 +188,7 @@ def _viterbi(
 
 
 def decode_syllables(phones: Posteriors, real_syllables: Ints) -> list[Syllable]:
-    """By the phone model alone, which knows no words to be misled by."""
+    """Decode by the phone model alone, which knows no words to be misled by."""
     initials, finals = np.divmod(real_syllables, len(FINALS))
     syllables = []
     for placed in align(phones, [], _SYLLABLE_BONUS):

@@ -38,7 +38,7 @@ class Head:
         self._session = Session(graph / "head.onnx", threads)
 
     def hidden(self, features: Floats) -> Floats:
-        """[frame, feature] to [frame, 256]."""
+        """Map features [frame, feature] to hidden frames [frame, 256]."""
         return np.asarray(self._session.run(frames=features[None])[0][0])
 
 
@@ -57,7 +57,7 @@ def trained_on(folder: Path) -> str:
         return checkpoint.metadata.get(_WHISPER, WHISPERS["small"])
 
 
-def fits(folder: Path, encoder: EncoderIdentity) -> bool:
+def fits_encoder(folder: Path, encoder: EncoderIdentity) -> bool:
     """Judge by what the encoder computes, so that a copy under another name or path fits too."""
     checkpoint = Checkpoint(folder)
     with checkpoint.expecting_kind():
@@ -73,13 +73,14 @@ def fits(folder: Path, encoder: EncoderIdentity) -> bool:
 def shipped_head(kind: str, encoder: EncoderIdentity) -> Path | None:
     """Return the folder of the shipped `phone_model` or `speaker_model` that fits, if any does."""
     folders = (SHIPPED / size / kind for size in WHISPERS)
-    return next(
-        (f for f in folders if (f / "model.safetensors").exists() and fits(f, encoder)), None
-    )
+    return next((folder for folder in folders if fits_encoder(folder, encoder)), None)
 
 
 def convert_head(checkpoint: Checkpoint, folder: Path) -> None:
-    """In: `frames` [1, frame, feature]. Out: hidden frames [1, frame, 256]."""
+    """Write a head's ONNX graph.
+
+    In: `frames` [1, frame, feature]. Out: hidden frames [1, frame, 256].
+    """
     graph = Graph(folder / "head.onnx")
     blocks = sum(name.startswith("blocks.") for name in checkpoint.tensor_files) // 2
 

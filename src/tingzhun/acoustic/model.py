@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tingzhun.acoustic.external.proposers import ProposerChoice, open_proposer
-from tingzhun.acoustic.heads import fits, shipped_head, trained_on
+from tingzhun.acoustic.heads import fits_encoder, shipped_head, trained_on
 from tingzhun.acoustic.phone_model import PhoneModel
 from tingzhun.acoustic.proposer import EncodedAudio, Proposer, without_loops
 from tingzhun.acoustic.speaker_model import SpeakerModel, SpeakerTrack
@@ -38,7 +38,7 @@ class AcousticModel:
         lexicon: Lexicon,
         threads: int = 0,
     ) -> "AcousticModel":
-        """With no `whisper`, take the phone model's, the environment's or the mode's."""
+        """Load them. Whisper defaults to the phone model's, the environment's or the mode's."""
         if whisper is None and phone_model is not None:
             whisper = trained_on(phone_model)
         usual = os.environ.get("TINGZHUN_WHISPER") or ("small" if mode == "fast" else "turbo")
@@ -64,7 +64,7 @@ class AcousticModel:
 
     @property
     def fingerprint(self) -> str:
-        """Names the evidence that these models give, whichever recogniser proposes."""
+        """A name for the evidence that these models give, whichever recogniser proposes."""
         proposes = self.proposer is not None
         return f"{self.speaker_fingerprint} {self.phone_model.fingerprint} {proposes}"
 
@@ -116,7 +116,7 @@ class AcousticModel:
 
 
 def choose_phone_model(encoder: Encoder, named: Path | None) -> Path:
-    if named and not fits(named, encoder):
+    if named and not fits_encoder(named, encoder):
         raise ModelError(
             f"{named}: this phone model was trained on {trained_on(named)}, and does not fit "
             f"{encoder.name}; leave out --whisper"

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 class Posteriors:
     def __init__(self, units: Floats) -> None:
-        """`units` is [frame, unit], and each row sums to 1."""
+        """Take the units' posteriors as [frame, unit]."""
         toned = units[:, FIRST_FINAL:].reshape(len(units), len(FINALS), TONES)
         self.blank: Floats = units[:, BLANK]  # [frame]
         self.initials: Floats = units[:, FIRST_INITIAL:FIRST_FINAL]  # [frame, initial]
@@ -56,13 +56,13 @@ class Posteriors:
 
     @property
     def is_speech(self) -> bool:
-        """Music and noise can draw a few vague syllables, but neither a clear one nor a run."""
+        """Whether it has a clear syllable or a run of them, which music and noise do not."""
         rate = self.syllable_count / (len(self) * FRAME_SECONDS)
         return bool(self.presence.max() >= (_FAINT if rate >= _MIN_SYLLABLE_RATE else _CLEAR))
 
     @cached_property
     def presence(self) -> Floats:
-        """[sound]: how clearly each is heard at its best moment."""
+        """[syllable]: how clearly each is heard at its best moment."""
         later = np.pad(self.finals[1:], ((0, _FINAL_REACH), (0, 0)))
         soon = sliding_window_view(later, _FINAL_REACH, axis=0).max(axis=2)
         presence: Floats = (self.initials[:, :, None] * soon[:, None, :]).max(axis=0).ravel()
@@ -80,20 +80,20 @@ class PhoneModel:
         self._announced: set[str] = set()
 
     def hidden(self, features: Floats) -> NDArray[np.float16]:
-        """[frame, feature] to [frame, 256]."""
+        """Map encoder features [frame, feature] to hidden frames [frame, 256]."""
         return self._head.hidden(features).astype(np.float16)
 
     def posteriors(self, hidden: NDArray[np.float16], layer: Floats | None = None) -> Posteriors:
         return Posteriors(softmax(self.logits(hidden, layer)))
 
     def logits(self, hidden: NDArray[np.float16], layer: Floats | None = None) -> Floats:
-        """`layer` is [unit, hidden + 1], and is added to the last one and its bias."""
+        """Apply the last layer, with `layer` [unit, hidden + 1] added to it and its bias."""
         last = self._last if layer is None else self._last + layer
         logits: Floats = np.einsum("th,uh->tu", hidden.astype(np.float32), last[:, :-1])
         return logits + last[:, -1]
 
     def group_layer(self, accent: str | None, gender: str | None) -> Floats:
-        """The sum of the layers that there are for them. Any that is missing is announced once."""
+        """Return the sum of the groups' layers. Any that is missing is announced once."""
         layer = np.zeros_like(self._last)
         for trait, value in (("accent", accent), ("gender", gender)):
             name = group_name(trait, value or "")

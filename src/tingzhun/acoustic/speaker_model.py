@@ -19,7 +19,7 @@ _MAX_SIMILARITY = 0.45  # of two people's voices
 
 
 class SpeakerTrack(NamedTuple):
-    embeddings: NDArray[np.float16]  # [print, width]; their sum over a stretch is its voice
+    embeddings: NDArray[np.float16]  # [embedding, width]; their sum over a stretch is its voice
     overlaps: tuple[tuple[int, int], ...]  # the frames [start, stop) in which two people speak
 
     @staticmethod
@@ -39,7 +39,7 @@ class SpeakerTrack(NamedTuple):
         return [cut * FRAMES_PER_EMBEDDING for cut in cuts[1:]]
 
     def between(self, start: int, stop: int) -> "SpeakerTrack":
-        """Return those frames' share. `start` is a multiple of FRAMES_PER_PRINT."""
+        """Return those frames' share. `start` is a multiple of FRAMES_PER_EMBEDDING."""
         inside = ((max(a, start), min(b, stop)) for a, b in self.overlaps)
         return SpeakerTrack(
             self.embeddings[start // FRAMES_PER_EMBEDDING : -(-stop // FRAMES_PER_EMBEDDING)],
@@ -55,7 +55,7 @@ class SpeakerModel:
         self.fingerprint = self._head.checkpoint.digest
 
     def track(self, frames: Floats) -> SpeakerTrack:
-        """`frames` are the encoder's early features."""
+        """Compute embeddings and overlaps from the encoder's early features."""
         hidden = self._head.hidden(frames)
         starts = np.arange(0, len(frames), FRAMES_PER_EMBEDDING)
         counts = np.diff(starts, append=len(frames))[:, None]

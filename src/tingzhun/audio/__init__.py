@@ -1,1 +1,1 @@
-"""Sound in: decoding, channels and endpoints."""
+"""Audio in: decoding, channels and endpoints."""

@@ -68,12 +68,12 @@ def decode(
 
 
 def decode_whole(path: Path) -> Samples:
-    """[sample, channel], for a recording that is short enough to hold."""
+    """Decode a recording that is short enough to hold, as [sample, channel]."""
     return np.concatenate(list(decode(path)))
 
 
 def stated_length(source: Media) -> Seconds | None:
-    """If the container states one. A file without sound is refused."""
+    """Return the length that the container states, if any. A file without audio is refused."""
     with open_media(source) as container:
         _sound(container, source)
         return None if container.duration is None else container.duration / av.time_base
@@ -143,7 +143,7 @@ def _readable_frames(
 
 
 def _sure_length(container: av.container.InputContainer, stream: av.AudioStream) -> Seconds:
-    """0 where it is unknown, or only a guess from the bit rate."""
+    """Return the stream's length, or 0 where it is unknown or only a guess from the bit rate."""
     if container.format.name in ("mp3", "aac", "ac3", "amr"):
         return 0
     if stream.duration and stream.time_base:
@@ -152,7 +152,7 @@ def _sure_length(container: av.container.InputContainer, stream: av.AudioStream)
 
 
 def _is_cut_wave(path: Path) -> bool:
-    """FFmpeg takes such a file's length from what is left. A stream's header states none."""
+    """Return whether a WAV file is shorter than its header says, which FFmpeg does not report."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -201,7 +201,7 @@ def _to_samples(frame: av.AudioFrame) -> Samples:
 
 
 def list_recordings(path: Path) -> list[Path]:
-    """Everything under a folder that holds sound, or is named as if it did. A file is itself."""
+    """List the files under a folder that hold audio, or are named so. A file lists itself."""
     if not path.is_dir():
         return [path]
     return [

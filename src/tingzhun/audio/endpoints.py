@@ -85,18 +85,19 @@ class Endpointer:
 
     @property
     def settled_until(self) -> Seconds:
-        """No later segment will start before this time."""
+        """The time before which no later segment will start."""
         return self._released * STEP_SAMPLES / SAMPLE_RATE
 
     @property
     def pause(self) -> Seconds | None:
-        """Since the last sound of the open segment. None if no segment is open."""
+        """The time since the open segment's last activity. None if no segment is open."""
         steps = len(self._held) - 1 - self._active[-1] if self._active else None
         return None if steps is None else steps * STEP_SAMPLES / SAMPLE_RATE
 
     def peek(self) -> Segment | None:
-        """The open segment as `flush` would give it. After SETTLING_PAUSE, only more sound can
-        change it.
+        """Return the open segment as `flush` would give it.
+
+        After SETTLING_PAUSE, only more audio can change it.
         """
         twin = copy(self)
         twin._held, twin._powers = [*self._held], [*self._powers]
@@ -127,7 +128,7 @@ class Endpointer:
         return np.convolve(padded, _SMOOTHING, mode="valid").astype(np.float32)
 
     def _close(self, limit: int) -> list[Segment]:
-        """Only now is the utterance's level known, and with it which edges were mere noise."""
+        """Close the segment at step `limit`, without the edges that its level shows are noise."""
         powers = self._smoothed()[:limit]
         floor, peak = np.percentile(powers, [5, 95])
         loud = np.flatnonzero(

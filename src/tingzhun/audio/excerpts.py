@@ -11,8 +11,10 @@ from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 
 class Excerpts:
-    """Seeking would lose the clock that times were taken from, so this decodes from the start.
-    Stretches that are asked for in order cost one pass between them.
+    """Reads stretches of a recording by decoding it from the start.
+
+    Seeking would lose the clock that times were taken from. Stretches that are asked for in order
+    cost one pass between them.
     """
 
     def __init__(self, path: Path) -> None:
@@ -20,7 +22,7 @@ class Excerpts:
         self._rewind()
 
     def between(self, start: Seconds, end: Seconds) -> Samples:
-        """[sample, channel]"""
+        """Return that stretch as [sample, channel]."""
         first, stop = to_samples(start), to_samples(end)
         if first < self._offset:
             self._rewind()
@@ -42,7 +44,7 @@ class Excerpts:
 
 
 def flac(samples: Samples) -> bytes:
-    """Of [sample] or [sample, channel], in 16 bits."""
+    """Encode [sample] or [sample, channel] as a 16-bit FLAC file."""
     channels = samples.reshape(len(samples), -1)
     whole = np.rint(channels.clip(-1, 1) * 32767).astype(np.int16).reshape(1, -1)
     layout = av.AudioLayout(f"{channels.shape[1]}c").name

@@ -19,12 +19,12 @@ _MIN_CORRELATION = 0.9
 
 
 def find_segments(chunks: Iterable[Samples], channels: Channels = "mix") -> Iterator[Segment]:
-    """Chunks are [sample, channel]. Their sizes do not affect the result."""
+    """Find the segments in chunks of [sample, channel], whose sizes do not affect the result."""
     return _of_one_channel(mono(chunks)) if channels == "mix" else _of_each_channel(_steps(chunks))
 
 
 def mono(chunks: Iterable[Samples]) -> Iterator[Samples]:
-    """Blocks of STEP_SAMPLES."""
+    """Mix the channels, and yield blocks of STEP_SAMPLES."""
     return (step[:, 0] for step in _mixed(_steps(chunks)))
 
 
@@ -73,7 +73,7 @@ def _mixed(steps: Iterator[Samples]) -> Iterator[Samples]:
 
 
 def _steps(chunks: Iterable[Samples]) -> Iterator[Samples]:
-    """Blocks of [STEP_SAMPLES, channel], the last one filled out with silence."""
+    """Yield blocks of [STEP_SAMPLES, channel], the last one filled out with silence."""
     rest: Samples | None = None
     for chunk in chunks:
         samples = chunk if np.isfinite(chunk).all() else np.nan_to_num(chunk, posinf=0, neginf=0)
@@ -87,7 +87,7 @@ def _steps(chunks: Iterable[Samples]) -> Iterator[Samples]:
 
 
 def batched(segments: Iterable[Segment], length: Seconds) -> Iterator[list[Segment]]:
-    """Runs of segments that double up to `length`, so that the first text comes at once."""
+    """Yield runs of segments that double up to `length`, so that the first text comes at once."""
     batch: list[Segment] = []
     done: Seconds = 0
     for segment in segments:
@@ -100,7 +100,7 @@ def batched(segments: Iterable[Segment], length: Seconds) -> Iterator[list[Segme
 
 
 class Crosstalk:
-    """A leak is much quieter than another channel, and rises and falls with it."""
+    """Tells a leak from speech: it is much quieter than another channel, and follows it."""
 
     def __init__(self) -> None:
         self._levels: deque[Samples] = deque(maxlen=_REMEMBERED_STEPS)  # [step, channel]

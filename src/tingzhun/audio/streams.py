@@ -38,7 +38,7 @@ def check_rate(rate: int) -> None:
 
 
 def _floats(chunks: Iterable[ArrayLike]) -> Iterator[Samples]:
-    """Short copies: a long array is never doubled, and a live source may use its buffer again."""
+    """Yield short copies, so that a long array is never doubled and a buffer can be reused."""
     channels = None
     for chunk in chunks:
         samples = np.asarray(chunk)
@@ -67,7 +67,7 @@ class RawDecoder:
         self._rest = b""
 
     def decode(self, data: bytes) -> Samples:
-        """A sample may be divided between two calls."""
+        """Decode the next bytes. A sample may be divided between two calls."""
         data = self._rest + data
         whole = len(data) - len(data) % self._width
         self._rest = data[whole:]

@@ -21,7 +21,7 @@ def has_video(path: Path) -> bool:
 
 
 def video_piece(path: Path, start: Seconds, length: Seconds) -> bytes:
-    """Silent WebM, whose time 0 is `start` on the clock that transcripts follow."""
+    """Encode a piece as silent WebM, whose time 0 is `start` on the transcript's clock."""
     file = io.BytesIO()
     with open_media(path) as container, av.open(file, "w", "webm") as output:
         source = _picture(container)
@@ -53,7 +53,7 @@ def video_piece(path: Path, start: Seconds, length: Seconds) -> bytes:
 
 
 def _picture(container: av.container.InputContainer) -> av.VideoStream | None:
-    """An album's cover is a video stream too."""
+    """Return the video stream, passing over an album's cover."""
     cover = av.stream.Disposition.attached_pic
     return next(
         (

@@ -16,7 +16,7 @@ _FULL_SCALE = 32768
 
 
 class GrowingWave:
-    """Unlike the standard library's writer, it can go on with a file that exists."""
+    """Appends to a WAV file, which the standard library's writer cannot do."""
 
     def __init__(self, path: Path) -> None:
         path.touch()
@@ -64,7 +64,7 @@ def wave_length(path: Path) -> Seconds:
 
 
 def read_wave(path: Path, start: Seconds, end: Seconds) -> bytes:
-    """A stretch of it, as a file of its own."""
+    """Return a stretch of a file as a WAV file of its own."""
     with path.open("rb") as file:
         file.seek(HEADER_BYTES + 2 * to_samples(start))
         data = file.read(2 * max(to_samples(end) - to_samples(start), 0))
@@ -72,7 +72,7 @@ def read_wave(path: Path, start: Seconds, end: Seconds) -> bytes:
 
 
 def wave_peaks(path: Path, start: Seconds, step: int) -> NDArray[np.int16]:
-    """The highest sample in each whole `step` samples."""
+    """Return the highest sample in each whole `step` samples."""
     peaks = [np.zeros(0, np.int16)]
     with path.open("rb") as file:
         file.seek(HEADER_BYTES + 2 * to_samples(start))

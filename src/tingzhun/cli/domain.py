@@ -11,7 +11,7 @@ from tingzhun.core.errors import AudioError, FormatError
 
 _MAX_ENROLLED_SYLLABLES = 24
 
-_Pack = Annotated[str, Parameter(help="A folder, or a built-in pack's name.")]
+_PackName = Annotated[str, Parameter(help="A folder, or a built-in pack's name.")]
 
 app = App(name="domain", help="Build, check and draw packs of terms and facts.")
 
@@ -37,7 +37,7 @@ def build(source: Path, folder: Path, /) -> None:
 
 
 @app.command
-def check(pack: _Pack, /) -> int:
+def check(pack: _PackName, /) -> int:
     """List a pack's errors, homophones and clashes with common words.
 
     Example: tingzhun domain check my-pack
@@ -59,7 +59,12 @@ def check(pack: _Pack, /) -> int:
 
 @app.command
 def enroll(
-    pack: _Pack, term: str, files: list[Path], /, *, models: RecognizerOptions = RecognizerOptions()
+    pack: _PackName,
+    term: str,
+    files: list[Path],
+    /,
+    *,
+    models: RecognizerOptions = RecognizerOptions(),
 ) -> int:
     """Add recordings of a name that is not said as it is written.
 
@@ -91,7 +96,7 @@ def enroll(
 
 @app.command
 def graph(
-    pack: _Pack,
+    pack: _PackName,
     /,
     *,
     grammar: Path | None = None,

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from tingzhun.workspace.editor import Editor
     from tingzhun.workspace.workspace import Workspace
 
-_Utterance = Annotated[Count, Parameter(help="Its number in `recordings show`.")]
-_Place = Annotated[Count, Parameter(help="How many characters stand before it.")]
+_UtteranceNumber = Annotated[Count, Parameter(help="Its number in `recordings show`.")]
+_Offset = Annotated[Count, Parameter(help="How many characters stand before it.")]
 _Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 app = App(name="edit", help="Correct an utterance of a stored recording.")
@@ -32,14 +32,19 @@ app = App(name="edit", help="Correct an utterance of a stored recording.")
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class _Options:
+class _EditOptions:
     workspace: WorkspaceFolder = None
     models: RecognizerOptions = RecognizerOptions()
 
 
 @app.command
 def pick(
-    utterance: _Utterance, column: Count, text: _Text, /, *, options: _Options = _Options()
+    utterance: _UtteranceNumber,
+    column: Count,
+    text: _Text,
+    /,
+    *,
+    options: _EditOptions = _EditOptions(),
 ) -> None:
     """Choose a column's candidate.
 
@@ -54,7 +59,9 @@ def pick(
 
 
 @app.command(name="type")
-def retype(utterance: _Utterance, text: _Text, /, *, options: _Options = _Options()) -> None:
+def retype(
+    utterance: _UtteranceNumber, text: _Text, /, *, options: _EditOptions = _EditOptions()
+) -> None:
     """Give the utterance's whole text.
 
     Example: tingzhun edit type 1 下面请章雯博介绍项目进度。
@@ -65,7 +72,12 @@ def retype(utterance: _Utterance, text: _Text, /, *, options: _Options = _Option
 
 @app.command
 def insert(
-    utterance: _Utterance, place: _Place, text: _Text, /, *, options: _Options = _Options()
+    utterance: _UtteranceNumber,
+    place: _Offset,
+    text: _Text,
+    /,
+    *,
+    options: _EditOptions = _EditOptions(),
 ) -> None:
     """Insert text.
 
@@ -77,7 +89,12 @@ def insert(
 
 @app.command
 def delete(
-    utterance: _Utterance, start: _Place, stop: _Place, /, *, options: _Options = _Options()
+    utterance: _UtteranceNumber,
+    start: _Offset,
+    stop: _Offset,
+    /,
+    *,
+    options: _EditOptions = _EditOptions(),
 ) -> None:
     """Delete the text between two places.
 
@@ -88,7 +105,9 @@ def delete(
 
 
 @app.command
-def split(utterance: _Utterance, place: _Place, /, *, options: _Options = _Options()) -> None:
+def split(
+    utterance: _UtteranceNumber, place: _Offset, /, *, options: _EditOptions = _EditOptions()
+) -> None:
     """Split the utterance in two.
 
     Example: tingzhun edit split 1 6
@@ -98,7 +117,7 @@ def split(utterance: _Utterance, place: _Place, /, *, options: _Options = _Optio
 
 
 @app.command
-def merge(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+def merge(utterance: _UtteranceNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
     """Join the utterance to the next.
 
     Example: tingzhun edit merge 1
@@ -109,12 +128,12 @@ def merge(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
 
 @app.command
 def speaker(
-    utterance: _Utterance,
+    utterance: _UtteranceNumber,
     name: str | None = None,
     /,
     *,
     traits: TraitOptions = TraitOptions(),
-    options: _Options = _Options(),
+    options: _EditOptions = _EditOptions(),
 ) -> None:
     """Say who spoke, or with no name take that back.
 
@@ -126,7 +145,11 @@ def speaker(
 
 @app.command
 def topic(
-    utterance: _Utterance, file: Path | None = None, /, *, options: _Options = _Options()
+    utterance: _UtteranceNumber,
+    file: Path | None = None,
+    /,
+    *,
+    options: _EditOptions = _EditOptions(),
 ) -> None:
     """Switch to another topic from here on, or to none.
 
@@ -137,7 +160,7 @@ def topic(
 
 
 @app.command
-def accept(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+def accept(utterance: _UtteranceNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
     """Take the suggested text.
 
     Example: tingzhun edit accept 3
@@ -147,7 +170,7 @@ def accept(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
 
 
 @app.command
-def confirm(utterance: _Utterance, /, *, options: _Options = _Options()) -> None:
+def confirm(utterance: _UtteranceNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
     """Mark the text as right, and learn from it.
 
     Example: tingzhun edit confirm 1
@@ -157,7 +180,7 @@ def confirm(utterance: _Utterance, /, *, options: _Options = _Options()) -> None
 
 
 @app.command
-def undo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> None:
+def undo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
     """Undo a recording's last edit.
 
     Example: tingzhun edit undo 1
@@ -170,7 +193,7 @@ def undo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> No
 
 
 @app.command
-def redo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> None:
+def redo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
     """Make an undone edit again.
 
     Example: tingzhun edit redo 1
@@ -183,7 +206,7 @@ def redo(recording: RecordingNumber, /, *, options: _Options = _Options()) -> No
 
 
 @contextmanager
-def _editing(utterance: int, options: _Options) -> Iterator[tuple["Editor", "Draft"]]:
+def _editing(utterance: int, options: _EditOptions) -> Iterator[tuple["Editor", "Draft"]]:
     with open_workspace(options.workspace, options.models) as opened:
         draft = opened.utterance(utterance)
         with _showing_changes(opened, draft.recording, always=draft.id):

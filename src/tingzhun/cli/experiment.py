@@ -28,7 +28,7 @@ app = App(name="experiment", help="Repeat the papers' experiments.")
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class _Options:
+class _ExperimentOptions:
     plot: Path | None = None
     "A .png, .svg or .pdf file to write."
     overwrite: Overwrite = False
@@ -42,7 +42,7 @@ def weight(
     *,
     terms: _Terms,
     distractors: _Distractors,
-    options: _Options = _Options(),
+    options: _ExperimentOptions = _ExperimentOptions(),
 ) -> None:
     """Measure accuracy against the term weight.
 
@@ -59,7 +59,7 @@ def vocabulary(
     *,
     terms: _Terms,
     distractors: _Distractors,
-    options: _Options = _Options(),
+    options: _ExperimentOptions = _ExperimentOptions(),
 ) -> None:
     """Measure accuracy against the size of the vocabulary.
 
@@ -75,7 +75,7 @@ def parts(
     /,
     *,
     guidance: GuidanceOptions = GuidanceOptions(),
-    options: _Options = _Options(),
+    options: _ExperimentOptions = _ExperimentOptions(),
 ) -> None:
     """Recognise questions with each part of a pack on and off.
 
@@ -91,7 +91,7 @@ def parts(
 
 
 @app.command
-def groups(manifests: _Manifests, /, *, options: _Options = _Options()) -> None:
+def groups(manifests: _Manifests, /, *, options: _ExperimentOptions = _ExperimentOptions()) -> None:
     """Try each accent's and gender's model on each group of speakers.
 
     Example: tingzhun experiment groups held-out.tsv --phone-model all-groups
@@ -103,7 +103,9 @@ def groups(manifests: _Manifests, /, *, options: _Options = _Options()) -> None:
 
 
 @app.command
-def adaptation(manifests: _Manifests, /, *, options: _Options = _Options()) -> None:
+def adaptation(
+    manifests: _Manifests, /, *, options: _ExperimentOptions = _ExperimentOptions()
+) -> None:
     """Score each speaker's second half, after the first has been corrected.
 
     Example: tingzhun experiment adaptation adapt.tsv --plot learning.png
@@ -124,7 +126,7 @@ def adaptation(manifests: _Manifests, /, *, options: _Options = _Options()) -> N
 
 
 def _listen(
-    manifests: list[Path], options: _Options, *, keep_lattices: bool = False
+    manifests: list[Path], options: _ExperimentOptions, *, keep_lattices: bool = False
 ) -> tuple["Recognizer", list["Hearing"]]:
     """Check that the plot can be written, then load the models and listen to every recording."""
     from tingzhun.evaluation.reporting import check_plot
@@ -142,7 +144,7 @@ def _listen(
 
 
 def _vocabularies(
-    manifests: list[Path], terms: list[Path], distractors: list[Path], options: _Options
+    manifests: list[Path], terms: list[Path], distractors: list[Path], options: _ExperimentOptions
 ) -> "Vocabularies":
     from tingzhun.evaluation.domain_experiments import Vocabularies, read_texts
 
@@ -150,7 +152,7 @@ def _vocabularies(
     return Vocabularies(*_listen(manifests, options), *lists)
 
 
-def _show_table(table: "Table", series: list[str], options: _Options) -> None:
+def _show_table(table: "Table", series: list[str], options: _ExperimentOptions) -> None:
     from tingzhun.evaluation.reporting import markdown, plot
 
     show(markdown(table))

@@ -114,7 +114,7 @@ def _microphone(name: str | None) -> tuple[int, Iterator[bytes]]:
     try:
         import sounddevice
     except OSError as error:
-        raise AudioError(f"{error}: install it (libportaudio2), or pipe sound in") from error
+        raise AudioError(f"{error}: install it (libportaudio2), or pipe audio in") from error
     device = int(name) if name and name.isdecimal() else name
     captured: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     try:

@@ -8,7 +8,7 @@ from cyclopts import App
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import Overwrite, RecognizerOptions
 from tingzhun.core.errors import ModelError
-from tingzhun.runtime.bundles import damage, read_bundle, stored_models, write_bundle
+from tingzhun.runtime.bundles import find_damage, read_bundle, stored_models, write_bundle
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, used_models
 
 app = App(name="models", help="Download, list, verify, export and import the models.")
@@ -33,7 +33,7 @@ def download(*, models: RecognizerOptions = RecognizerOptions()) -> None:
 
     Example: tingzhun models download --whisper small
     """
-    for folder in filter(damage, stored_models()):
+    for folder in filter(find_damage, stored_models()):
         shutil.rmtree(folder)
     models.load()
     report(f"The models are ready in {cache_root()}")
@@ -45,7 +45,7 @@ def verify() -> None:
 
     Example: tingzhun models verify
     """
-    faults = {folder: damage(folder) for folder in stored_models()}
+    faults = {folder: find_damage(folder) for folder in stored_models()}
     for folder, name in faults.items():
         state = "whole" if (folder / CHECKSUMS).exists() else "has no checksums"
         show(f"{folder.name}\t{f'{name} is damaged' if name else state}\n")

@@ -95,7 +95,7 @@ def candidates(file: Path, /, *, format: TextOrJson = "txt") -> None:
     Example: tingzhun candidates talk-0001.slf --format json
     """
     from tingzhun.core.transcript import join_text
-    from tingzhun.formats.lattices.slf_reading import read_slf
+    from tingzhun.formats.lattices.slf import read_slf
     from tingzhun.formats.transcripts.json_output import column_to_json
     from tingzhun.formats.transcripts.rendering import draw_columns
     from tingzhun.language.lexicon import Lexicon

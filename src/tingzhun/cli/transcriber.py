@@ -27,7 +27,7 @@ from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.options import TextFormat
 from tingzhun.core.transcript import Utterance
 from tingzhun.formats.files import OutputFolder
-from tingzhun.formats.lattices.slf_writing import write_slf
+from tingzhun.formats.lattices.slf import write_slf
 from tingzhun.formats.transcripts.rendering import draw_columns, render
 from tingzhun.jobs.batch import REPORT, Outcome, keep, on_cluster, plan, write_report
 from tingzhun.recognizer import Recognizer

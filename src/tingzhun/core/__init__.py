@@ -1,1 +1,1 @@
-"""The product's nouns, its errors and its metrics."""
+"""The product's nouns, units, options and errors."""

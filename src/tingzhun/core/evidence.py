@@ -25,7 +25,7 @@ class Evidence:
     hidden: NDArray[np.float16]  # [frame, 256]: the phone model's last hidden layer
     proposal: tuple[ProposedToken, ...] | None  # None in fast mode
     fingerprint: str  # of the models that listened
-    embeddings: NDArray[np.float16]  # [print, width]: the speaker model's
+    embeddings: NDArray[np.float16]  # [embedding, width]: the speaker model's
     is_text_only: bool = False  # the proposal is another recogniser's, without probabilities
     overlaps: tuple[tuple[int, int], ...] = ()  # the frames [start, stop) in which two people speak
 

@@ -24,11 +24,11 @@ EXPORT_SUFFIXES: dict[str, ExportFormat] = {f".{each}": each for each in get_arg
 EXPORT_SUFFIXES |= {".docx": "docx", ".zip": "manifest"}
 MAX_RECORDING_SECONDS = 24 * 3600  # seconds
 MAX_SPEAKERS = 20
-SEGMENT_SECONDS = 0.1  # of live sound, in the buffer pool
+SEGMENT_SECONDS = 0.1  # of live audio, in the buffer pool
 
 
 def check_speaker_count(speakers: SpeakerCount, channels: Channels) -> int | None:
-    """None for "auto"."""
+    """Check the option, and return the number of speakers, or None for "auto"."""
     if channels == "split":
         raise ValueError("speakers are told apart by channel or by voice, not by both")
     if speakers != "auto" and speakers not in range(1, MAX_SPEAKERS + 1):

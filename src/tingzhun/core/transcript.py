@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Seconds
 
+SENTENCE_ENDS = "。？！"
+
 _NEEDS_SPACE = re.compile(r"[a-z0-9]\n[a-z0-9]|[a-z0-9]{2}[,.?!;]\n[a-z]", re.ASCII | re.IGNORECASE)
 
 
@@ -103,12 +105,12 @@ class CueEdit(NamedTuple):
     to: Seconds = 0
 
     def place(self, timed: Sequence[Column] | Sequence[Word]) -> int:
-        """The index of the one that it names: the nearest, if a search has moved them."""
+        """Return the index of the column or word that it names, or of the nearest."""
         distances = [max(each.start - self.at, self.at - each.end) for each in timed]
         return distances.index(min(distances))
 
     def edge(self, timed: Sequence[Column] | Sequence[Word]) -> int:
-        """How many of them stand before the break that it is about."""
+        """Return how many columns or words stand before the break that it is about."""
         return self.place(timed) + (self.kind == "end")
 
 
@@ -140,7 +142,7 @@ class Transcript:
 
 
 def join_text(parts: Iterable[str]) -> str:
-    """Chinese has no spaces, but Latin words, numbers and English clauses must not run together."""
+    """Join texts, with a space only where Latin words, numbers or English clauses would meet."""
     joined: list[str] = []
     for part in filter(None, parts):
         if joined and _NEEDS_SPACE.search(f"{joined[-1][-3:]}\n{part[0]}"):

@@ -13,7 +13,7 @@ Samples: TypeAlias = NDArray[np.float32]  # mono unless stated, SAMPLE_RATE a se
 SAMPLE_RATE = 16_000
 SAMPLES_PER_FRAME = 640  # a frame is one step of the phone model
 FRAME_SECONDS = SAMPLES_PER_FRAME / SAMPLE_RATE
-FRAMES_PER_EMBEDDING = 3  # a print is one step of the speaker model
+FRAMES_PER_EMBEDDING = 3  # an embedding is one step of the speaker model
 EMBEDDING_SECONDS = FRAMES_PER_EMBEDDING * FRAME_SECONDS
 
 

@@ -72,8 +72,8 @@ class Weights:
     term_over_latin: float = 2  # set: its sound again, where the proposer has Latin words
     term_is_varied: float = 0  # said with an unusual reading
     term_miscount: float = 0  # syllables more or fewer than that has
-    term_offered: float = 0  # its characters, among the ordinary candidates
-    term_tone: float = 0  # these three weigh the ordinary scores anew
+    term_offered: float = 0  # its characters, among the baseline candidates
+    term_tone: float = 0  # these three weigh the baseline scores anew
     term_proposed: float = 0
     term_acoustic: float = 0
     name: float = 0
@@ -84,7 +84,7 @@ class Weights:
     phrase_prior: float = 0  # of a run of words from the example questions or the grammar
     phrase_on_topic: float = 0
     respelled: float = 8  # set: a Latin word of the proposer's, as a list spells it
-    # The ordinary text in the place of a term's arc
+    # The baseline text in the place of a term's arc
     rival_acoustic: float = 0
     rival_masked: float = 0
     rival_masked_count: float = 0
@@ -95,7 +95,7 @@ class Weights:
     asked_prior: float = 0
     name_context: float = 0  # how well its first and last characters fit
     kind_context: float = 0  # likewise, for any name of its kind
-    rival_chain: float = 0  # log probability of the ordinary text, character by character
+    rival_chain: float = 0  # log probability of the baseline text, character by character
     rival_fluent: float = 0  # how far that is above a fluent phrase's
     # Characters beside a name that changed the text, asked about again
     neighbour_context: float = 0

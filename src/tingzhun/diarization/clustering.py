@@ -31,11 +31,11 @@ class Speech(NamedTuple):
 class _Division(NamedTuple):
     score: float
     labels: NDArray[np.intp]  # [word]
-    voices: Floats  # [voice, width]: the sums of their words' prints
+    voices: Floats  # [voice, width]: the sums of their words' embeddings
 
 
 def find_voices(speech: Sequence[Speech], count: int | None) -> list[NDArray[np.intp]]:
-    """For each utterance, each word's voice. Several tries start with too many, and merge them."""
+    """Return each word's voice, by utterance. Several tries start with too many, and merge."""
     if not speech:
         return []
     words = Speech(*map(np.concatenate, zip(*speech, strict=True)))
@@ -50,7 +50,7 @@ def find_voices(speech: Sequence[Speech], count: int | None) -> list[NDArray[np.
     return np.split(best.labels, np.cumsum([len(each.lengths) for each in speech])[:-1])
 
 
-def unit(vectors: Floats) -> Floats:
+def normalised(vectors: Floats) -> Floats:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
@@ -66,12 +66,16 @@ def _first_guess(speech: Sequence[Speech], count: int, window: Seconds) -> Float
     embeddings = embeddings[:: -(-len(embeddings) // _MAX_WINDOWS)]
     if len(embeddings) == 1:
         return embeddings
-    return _sums(embeddings, fcluster(linkage(unit(embeddings), "ward"), count, "maxclust") - 1)
+    return _sums(
+        embeddings, fcluster(linkage(normalised(embeddings), "ward"), count, "maxclust") - 1
+    )
 
 
 def _settled(words: Speech, voices: Floats) -> _Division:
     for _ in range(_ROUNDS):
-        scores = _WEIGHT * np.einsum("tw,vw->tv", words.embeddings, unit(voices)).astype(float)
+        scores = _WEIGHT * np.einsum("tw,vw->tv", words.embeddings, normalised(voices)).astype(
+            float
+        )
         path: Ints = _best_path(scores, words.changes)
         labels = np.unique(path, return_inverse=True)[1]
         voices = _sums(words.embeddings, labels)
@@ -80,13 +84,13 @@ def _settled(words: Speech, voices: Floats) -> _Division:
 
 
 def _merged(division: _Division, words: Speech, count: int | None) -> Floats | None:
-    """With the two joined whose joining costs least, or None if none should be."""
+    """Merge the two voices whose merging costs least. Return None if none should be merged."""
     voices = division.voices.copy()
     may_join = ~np.eye(len(voices), dtype=bool)
     if count is None and len(voices) <= MAX_SPEAKERS:
         lengths = np.bincount(division.labels, words.lengths)
         # Little speech gives a noisy voice, which seems less like any other than it is.
-        directions = unit(voices) / np.sqrt(lengths / (lengths + _WOBBLE))[:, None]
+        directions = normalised(voices) / np.sqrt(lengths / (lengths + _WOBBLE))[:, None]
         is_slight = np.minimum(lengths[:, None], lengths) < _MIN_SPEECH
         may_join &= is_slight | (directions @ directions.T >= _SAME_VOICE)
     if len(voices) <= (count or 1) or not may_join.any():

@@ -26,7 +26,7 @@ class Turn:
 
 
 def speech_of(words: Sequence[Word], heard: Sequence[TimedEvidence]) -> Speech:
-    """The words' shares of the prints of the sound that they were heard in."""
+    """Give each word its share of the speaker embeddings of the audio that it was heard in."""
     edges = np.array([(word.start - _REACH, word.end + _REACH) for word in words])
     middles = np.array([(a.end + b.start) / 2 for a, b in pairwise(words)])
     edges[1:, 0], edges[:-1, 1] = (
@@ -50,7 +50,7 @@ def speech_of(words: Sequence[Word], heard: Sequence[TimedEvidence]) -> Speech:
 
 
 def find_turns(speech: Sequence[Speech], count: int | None) -> list[list[Turn]]:
-    """For each utterance. Voices are numbered from 0, as they are first heard."""
+    """Divide each utterance into turns. Voices are numbered from 0, as they are first heard."""
     numbers: dict[int, int] = {}
     found = []
     for own, labels in zip(speech, find_voices(speech, count), strict=True):
@@ -86,7 +86,7 @@ def by_speaker(found: Sequence[tuple[Utterance, Speech]], count: int | None) -> 
 
 
 def _overlaps(edges: NDArray[np.floating], start: float, count: int) -> Floats:
-    """[word, print]"""
+    """Return each word's share of each embedding's time, as [word, embedding]."""
     places = (edges - start) / EMBEDDING_SECONDS
     steps = np.arange(count)
     shares = np.minimum(places[:, 1:], steps + 1) - np.maximum(places[:, :1], steps)

@@ -76,7 +76,7 @@ def compile_topic(text: str) -> dict[str, NDArray[Any]]:
 
 
 def word_library(words: Iterable[Term], lexicon: Lexicon, *, is_near: bool = True) -> Library:
-    """For words that were learned, which are not shortened as the names of a list are.
+    """Compile learned words, which are not shortened as the names of a list are.
 
     They are likely only near where they were taught: in that recording, or from that speaker.
     """
@@ -147,8 +147,10 @@ def build_library(
 
 
 def _priors(names: Collection[Name], minimum: int) -> Floats:
-    """Lists mean anything by a weight, from a boost of 2 to a count of millions. So only the
-    ratios matter, and those are tempered.
+    """Return each name's log share of its list.
+
+    Lists mean anything by a weight, from a boost of 2 to a count of millions. So only the ratios
+    matter, and those are tempered.
     """
     weights = np.sqrt([max(term.weight for term in name.terms) for name in names])
     usual = np.median(weights[weights > 0]) if weights.any() else 1

@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
 class Grammar:
     def __init__(self, rules: Rules, kinds: Collection[str]) -> None:
-        """A reference to an undefined rule is a slot for the names of that kind."""
+        """Check the rules. An undefined one is a slot for the names of that kind."""
         self._bodies = rules.bodies
         self.starts = {name.partition(".")[2]: (Expansion("rule", name),) for name in rules.public}
         parts = {part for body in rules.bodies.values() for part in _within(body)}
@@ -83,7 +83,7 @@ class Grammar:
 
 @lru_cache(100_000)
 def spoken_forms(word: str) -> list[tuple[str, ...]]:
-    """The tokens that a grammar's word may have in a lattice, in lower case."""
+    """Return the tokens that a grammar's word may have in a lattice, in lower case."""
     forms: list[tuple[str, ...]] = [()]
     for token in TOKEN.findall(to_script(word, "simplified").lower()):
         ways = [(token,)] if token[0].isalpha() else list(map(tuple, number_readings(token)))

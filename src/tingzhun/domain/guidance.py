@@ -85,7 +85,10 @@ class Guidance:
         accent: str | None = None,
         gender: str | None = None,
     ) -> Self:
-        """Files are compiled once and cached. `terms` are compiled each time, and never stored."""
+        """Load terms, a pack, a grammar and a topic.
+
+        Files are compiled once and cached. `terms` are compiled each time, and never stored.
+        """
         if isinstance(terms, str) or isinstance(term_files, str | os.PathLike):
             raise TypeError("terms and term_files are lists, even with one item")
         given = [Term(t, origin="terms") if isinstance(t, str) else t for t in terms]
@@ -143,7 +146,7 @@ def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") 
 
 @cache
 def _code_digest() -> str:
-    """An index is stale once the code that reads or compiles terms has changed."""
+    """Hash the code that reads and compiles terms, since a change to it makes an index stale."""
     here = Path(__file__).parent
     folders = (here, here.with_name("formats"), here.with_name("language"))
     code = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))

@@ -51,7 +51,7 @@ class Knowledge:
         self._places = {home for homes in self.homes.values() for home in homes}
 
     def ancestors(self, entities: Iterable[str]) -> set[str]:
-        """All that they belong to, however indirectly."""
+        """Return all that they belong to, however indirectly."""
         found: set[str] = set()
         waiting = list(entities)
         while waiting:
@@ -61,7 +61,10 @@ class Knowledge:
         return found
 
     def judge(self, name_pair: NamePair) -> Claim | None:
-        """None unless it asserts what the facts settle. A route or a denial asserts nothing."""
+        """Return what the pair claims, if the facts settle it.
+
+        A route or a denial claims nothing.
+        """
         before, first, between, second, after = name_pair
         if _OF.fullmatch(between):
             claim = self._belonging(second, first, member=1)
@@ -79,7 +82,7 @@ class Knowledge:
         return claim
 
     def false_claims(self, parts: Sequence[Named]) -> Iterator[tuple[int, int]]:
-        """The part that is wrongly placed, and the part that it is said to belong to."""
+        """Yield each wrongly placed part's index, and that of the part that it is put in."""
         texts = [part.text for part in parts]
         for pair in pairwise(index for index, part in enumerate(parts) if part.entities):
             one, other = pair

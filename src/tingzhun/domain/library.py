@@ -11,7 +11,7 @@ from tingzhun.formats.npz import json_value
 
 
 class FormTrie(NamedTuple):
-    """Laid out as `lexicon.Trie`. Symbols beyond the sounds stand for `Library.latin`."""
+    """Laid out as `lexicon.Trie`. Symbols beyond the syllables stand for `Library.latin`."""
 
     symbols: Ints  # [node]
     children: Ints  # [node + 1]
@@ -20,7 +20,7 @@ class FormTrie(NamedTuple):
 
 
 class Form(NamedTuple):
-    """One way of saying one name. `forms.Pronunciation` explains the last fields."""
+    """One way of saying one name. `Pronunciation` explains the last fields."""
 
     text: str
     entities: list[str]  # none for a phrase that is no name
@@ -47,7 +47,7 @@ class Library:
         self._form = lru_cache(4096)(self._read_form)
 
     def form(self, word: int) -> Form:
-        """Many of the trie's words can be variants of one form."""
+        """Return the form of a trie's word. Many words can be variants of one form."""
         return self._form(int(self.arrays["word_forms"][word]))
 
     def texts(self) -> set[str]:
@@ -59,5 +59,5 @@ class Library:
 
 
 def latin_key(words: Iterable[str]) -> str:
-    """Case, spaces and signs are not heard."""
+    """Return Latin words without case, spaces or signs, none of which is heard."""
     return "".join(filter(str.isalnum, "".join(words).lower()))

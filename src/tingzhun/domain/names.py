@@ -38,7 +38,7 @@ class Name:
 
 
 def tidy(text: str, lexicon: Lexicon) -> str:
-    """Simplified, with narrow letters and digits. 乾 and 瞭 are left alone in simplified text."""
+    """Simplify, and narrow letters and digits. 乾 and 瞭 are left alone in simplified text."""
     if not is_han(text):
         text = _WIDE_LETTER.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
         text = " ".join(re.sub("[\u200b\ufeff]", "", text).split())
@@ -48,7 +48,7 @@ def tidy(text: str, lexicon: Lexicon) -> str:
 
 
 def key_of(text: str) -> str:
-    """What two spellings of one name have in common."""
+    """Return what two spellings of one name have in common."""
     return text if is_han(text) else unicodedata.normalize("NFKC", text).replace(" ", "").lower()
 
 
@@ -71,7 +71,7 @@ def tidy_terms(terms: Iterable[Term], lexicon: Lexicon, problems: list[str]) -> 
 
 
 def gather_names(terms: Iterable[Term], *, shorten: bool = True) -> dict[str, Name]:
-    """By key. A short name gives way to a full one of its own kind that has the same text."""
+    """Group terms by their names' keys. A short name gives way to a full one of its kind."""
     names: dict[str, Name] = {}
     short = []
     for term in terms:
@@ -86,7 +86,7 @@ def gather_names(terms: Iterable[Term], *, shorten: bool = True) -> dict[str, Na
 
 
 def _short_names(term: Term) -> Iterator[str]:
-    """A term with a kind is surely a name, so more can be cut from it than from any word."""
+    """Yield a term's shortened names. One with a kind is surely a name, so more can be cut."""
     text = _BRANCH.sub("", term.text)
     cut = [text, _SIGHT.sub("", text)]
     if region := _REGION.fullmatch(text):

@@ -46,7 +46,7 @@ def find_pack(name: str | Path) -> Path:
 
 
 def pack_files(folder: Path) -> dict[str, list[Path]]:
-    """By their role, which the start of a file's name gives."""
+    """Return a pack's files by their role, which the start of a file's name gives."""
     paths = sorted(path for path in folder.iterdir() if path.is_file())
     readable = [path for path in paths if path.suffix.lower() in _READABLE]
     files = {

@@ -44,7 +44,7 @@ def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]
 
 
 def find_term(folder: Path, text: str, lexicon: Lexicon) -> str:
-    """The pack's own spelling of a term that is to be enrolled."""
+    """Return the pack's own spelling of a term that is to be enrolled."""
     if folder.parent == BUILT_IN:
         raise OutputError(
             f"a built-in pack is read-only; copy it: tingzhun domain build {folder.name} FOLDER"
@@ -56,7 +56,7 @@ def find_term(folder: Path, text: str, lexicon: Lexicon) -> str:
 
 
 def add_recording(folder: Path, term: str, recording: Path, heard: Sequence[str]) -> None:
-    """The pack keeps a copy. Enrolling that copy again renews what was heard in it."""
+    """Copy a recording into the pack. Enrolling that copy again renews what was heard in it."""
     audio = read_bytes(recording)
     name = f"recordings/{hashlib.sha256(audio).hexdigest()[:16]}{recording.suffix.lower()}"
     write_whole(folder / name, audio)
@@ -76,7 +76,7 @@ def write_terms(path: Path, terms: Iterable[Term]) -> None:
 
 
 def terms_text(terms: Iterable[Term]) -> str:
-    """As a person would type them: one on each line, or a table if any has more to it."""
+    """Return terms as a person would type them: a list, or a table if any has more to it."""
     rows = list(dict.fromkeys(map(_cells, terms)))
     if any(any(row[1:]) or not row[0].isalnum() for row in rows):
         return table_bytes(_TERM_COLUMNS, rows).decode("utf-8-sig")

@@ -1,4 +1,4 @@
-"""How a name can be said, as a sequence of symbols: sounds, and runs of Latin words."""
+"""How a name can be said, as a sequence of symbols: syllables, and runs of Latin words."""
 
 import re
 import unicodedata
@@ -38,7 +38,7 @@ class Pronunciation(NamedTuple):
 
 
 def pronunciations(name: Name) -> list[Pronunciation]:
-    """Raises ValueError."""
+    """Return the ways to say a name. Raise ValueError if there is none, or a reading is wrong."""
     own = [term for term in name.terms if term.text == name.text]
     given = [_given(name.text, reading) for term in own for reading in term.readings]
     given += [
@@ -59,7 +59,7 @@ def pronunciations(name: Name) -> list[Pronunciation]:
 
 
 def variants(pronunciation: Pronunciation) -> Iterator[tuple[Symbol, ...]]:
-    """Names keep readings that ordinary words have lost (单县), so try each other one in turn."""
+    """Yield it with each other reading of a character, since names keep old ones (单县)."""
     for place, character in enumerate("" if pronunciation.is_given else pronunciation.characters):
         symbol = pronunciation.symbols[place]
         if character == " " or isinstance(symbol, str):
@@ -76,7 +76,7 @@ def _given(text: str, reading: str) -> Pronunciation:
         raise ValueError(f"{reading!r} is not pinyin with a syllable for each character of {text}")
     if not is_han(text):
         return _spread(text, tuple(syllables), " " * len(syllables))
-    # No proposer writes a character for a sound that it never has, which is no sign against it.
+    # No proposer writes a character for a syllable that it never has, which is no sign against it.
     written = (
         character if any(each.base == said.base for each in all_readings(character)) else " "
         for character, said in zip(text, syllables, strict=True)
@@ -85,7 +85,7 @@ def _given(text: str, reading: str) -> Pronunciation:
 
 
 def _inherited(text: str, whole: str, readings: Sequence[str]) -> Iterator[Pronunciation]:
-    """A name that is cut from a term is said as that part of it."""
+    """Yield a shortened name's part of each reading of the whole term."""
     start = whole.find(text)
     for reading in readings if start >= 0 and text != whole and is_han(whole) else ():
         if syllables := parse_reading(reading, whole):
@@ -93,7 +93,7 @@ def _inherited(text: str, whole: str, readings: Sequence[str]) -> Iterator[Pronu
 
 
 def _spread(text: str, symbols: tuple[Symbol, ...], characters: str) -> Pronunciation:
-    """The text's tokens share the symbols evenly."""
+    """Share the symbols evenly among the text's tokens."""
     tokens = tuple(token for run in _runs(text) for token in _spoken_tokens(run)[0])
     if not tokens:
         raise ValueError(f"{text} has no characters, letters or digits")
@@ -114,7 +114,7 @@ def _by_dictionary(text: str) -> Iterator[Pronunciation]:
 
 
 def _runs(text: str) -> list[list[str]]:
-    """Characters that follow each other, Latin words likewise, and each number on its own."""
+    """Divide a text into runs of characters, runs of Latin words, and single numbers."""
     if is_han(text):
         return [list(text)]
     tokens = enumerate(TOKEN.findall(unicodedata.normalize("NFKC", text)))

@@ -26,7 +26,10 @@ _TRIES = 4
 def make_patterns(
     examples: Sequence[Example], names: dict[str, Name], kinds: Sequence[str], lexicon: Lexicon
 ) -> list[Pattern]:
-    """An example without a type gets that of its K-means cluster."""
+    """Turn the examples' names into slots.
+
+    An example without a type gets that of its K-means cluster.
+    """
     patterns = [
         Pattern(_with_slots(text, names, kinds, lexicon), label) for text, label in examples
     ]
@@ -37,14 +40,14 @@ def make_patterns(
 
 
 def phrases_of(patterns: Sequence[Pattern], lexicon: Lexicon) -> list[Term]:
-    """Every run of words between the slots: an n-gram model that search can put on arcs."""
+    """Return every run of words between slots: an n-gram model that search can put on arcs."""
     counts = Counter(phrase for text, _ in patterns for phrase in _phrases(text, lexicon))
     # A library tempers weights by a square root, which these true counts do not need.
     return [Term(phrase, weight=count**2) for phrase, count in counts.items()]
 
 
 def cluster(patterns: Sequence[str]) -> list[str]:
-    """For each pattern, the most central one of its cluster. K has the best silhouette."""
+    """Return, for each pattern, the most central of its cluster. K has the best silhouette."""
     if len(patterns) < 4:
         return list(patterns)
     from scipy.cluster.vq import kmeans2, vq

@@ -60,18 +60,18 @@ class Questions:
                 self._having[gram].append((index, weight))
 
     def context_fit(self, before: str, kinds: Sequence[str], after: str) -> int:
-        """On how many sides a name of these kinds has neighbours that it has in the examples."""
+        """Count the sides on which a name has neighbours that its kinds have in the examples."""
         left, right = _MARK.sub("^", f"^{before}")[-2:], _MARK.sub("$", f"{after}$")[:2]
         left, right = left[max(left.rfind("^"), 0) :], right[: right.find("$") + 1 or None]
         signs = (slot_sign(kind, self.kinds) for kind in kinds)
         return max((left + sign in self._runs) + (sign + right in self._runs) for sign in signs)
 
     def topic_fit(self, tokens: Sequence[str]) -> float:
-        """The share of a text's pairs of characters that the examples have too."""
+        """Return the share of a text's pairs of characters that the examples have too."""
         return sum(a + b in self._runs for a, b in pairwise(tokens)) / max(len(tokens) - 1, 1)
 
     def match(self, pattern: str, lexicon: Lexicon) -> tuple[Pattern, float] | None:
-        """The nearest example and its likeness, if the question is like it and has its slots."""
+        """Return the nearest example that has the same slots, and its likeness, if it is near."""
         if self._has_strange_name(pattern, lexicon):
             return None
         likeness: dict[int, float] = defaultdict(float)
@@ -86,9 +86,10 @@ class Questions:
         return self.patterns[best], min(likeness[best], 1)
 
     def _has_strange_name(self, pattern: str, lexicon: Lexicon) -> bool:
-        """An unlisted name may be what is asked about, so no listed one can stand in for it.
+        """Return whether it holds an unlisted name, for which no listed one may stand in.
 
-        It shows as characters that make no words, or as new words just where a slot could be.
+        Such a name shows as characters that make no words, or as new words just where a slot could
+        be.
         """
         words = lexicon.segment(list(pattern))
         new = (w for w in words if pattern[w.start : w.stop] not in self._runs or len(w) == 1)
@@ -108,7 +109,7 @@ class Questions:
         return False
 
     def _is_familiar(self, pattern: str, word: range) -> bool:
-        """For one character: it is a slot, or the examples have it beside the same neighbour."""
+        """Return whether it is one character: a slot, or one with a neighbour of the examples."""
         edged = f"^{pattern}$"
         pairs = edged[word.start : word.start + 2], edged[word.start + 1 : word.start + 3]
         is_known = SLOT.match(pattern[word.start]) or not self._runs.isdisjoint(pairs)
@@ -116,7 +117,7 @@ class Questions:
 
 
 def _asked_about(pattern: str) -> set[str]:
-    """Its slots, but for those that only qualify another. "" stands for none."""
+    """Return its slots, but for those that only qualify another. "" stands for none."""
     return set(SLOT.findall(_QUALIFIER.sub("", pattern)) or [""])
 
 

@@ -20,7 +20,7 @@ _MIN_TEXT = 2000  # words; one mention in a short text does not make a word as c
 
 
 def new_words(text: str, lexicon: Lexicon) -> list[Term]:
-    """Names that the lexicon lacks, and Latin words, each in its commonest spelling."""
+    """Find the names that the lexicon lacks, and the Latin words."""
     counts = Counter(token for token in TOKEN.findall(text) if token[0].isascii())
     counts = Counter({word: n for word, n in counts.items() if len(word) > 1 and word[0].isalpha()})
     for clause in _clauses([text]):

@@ -49,7 +49,7 @@ def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, 
 
 
 def word_graph(texts: Iterable[Sequence[str]]) -> list[WordArc]:
-    """The smallest graph whose paths are just these. Its nodes are numbered from the end."""
+    """Return the smallest graph whose paths are just these. Nodes are numbered from the end."""
     tree: dict[str, Any] = {}
     for words in texts:
         branch = tree

@@ -42,8 +42,10 @@ def error_counts(references: Iterable[str], texts: Iterable[str]) -> Counts:
 
 
 class Vocabularies:
-    """Half of a vocabulary is terms, which search is given. The other half is ordinary words, which
-    show what that costs. Both halves take what the references hold first.
+    """Vocabularies of any size, half of which are terms that the search is given.
+
+    The other half is common words, which show what that costs. Both halves take what the
+    references hold first.
     """
 
     def __init__(
@@ -105,7 +107,10 @@ class Vocabularies:
 
 
 def compare_parts(recognizer: Recognizer, hearings: Sequence[Hearing], whole: Guidance) -> Table:
-    """The recogniser must keep lattices. Listening is timed once, as it is the same for all."""
+    """Measure a pack with each part on and off.
+
+    The recogniser must keep lattices. Listening is timed once, as it is the same for all.
+    """
     terms = Guidance(whole.libraries, term_weight=whole.term_weight)
     parts = {
         "general": None,
@@ -139,7 +144,7 @@ def compare_parts(recognizer: Recognizer, hearings: Sequence[Hearing], whole: Gu
 
 
 def _arc_count(lattice: Lattice) -> int:
-    """Facts split nodes, so an arc is told from others by its times and tokens."""
+    """Count arcs by their times and tokens, so that those which facts have split count once."""
     ends = lattice.times[lattice.sources], lattice.times[lattice.targets]
     return len(np.unique(np.column_stack([*ends, lattice.arc_tokens]), axis=0))
 
@@ -149,7 +154,7 @@ def read_texts(paths: Iterable[Path]) -> list[str]:
 
 
 def distractors(texts: Iterable[str], references: Iterable[str]) -> list[str]:
-    """Those that no reference holds, in a seeded random order."""
+    """Return the texts that no reference holds, in a seeded random order."""
     said = "\n".join(map(normalise, references))
     pairs = {said[start : start + 2] for start in range(len(said))}
     plain = ((text, normalise(text)) for text in texts)

@@ -33,7 +33,7 @@ def totals(hearings: Sequence[Hearing], transcripts: Sequence[Transcript]) -> Co
 
 
 def compare_groups(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Table:
-    """The CER of each model on each group. A model that lacks a layer is left out."""
+    """Return the CER of each model on each group. A model that lacks a layer is left out."""
     layers = recognizer.searcher.phone_model.groups
     accents = [None, *(name.partition("/")[2] for name in layers if name.startswith("accent"))]
     genders = [None, *(name.partition("/")[2] for name in layers if name.startswith("gender"))]
@@ -78,7 +78,7 @@ class SpeakerTrial:
 def as_one_recording(
     recognizer: Recognizer, hearings: Sequence[Hearing], speaker: str | None
 ) -> Iterator[tuple[Workspace, list[tuple[Draft, str]]]]:
-    """A new workspace with the recordings joined end to end, and an utterance for each of them."""
+    """Yield a new workspace with the recordings joined into one, and a draft for each."""
     starts = np.cumsum([0, *(hearing.duration for hearing in hearings)]).tolist()
     heard = [
         replace(each, start=start + each.start)
@@ -155,7 +155,7 @@ def adaptation_table(trials: Sequence[SpeakerTrial]) -> Table:
 
 
 def learning_curves(trials: Sequence[SpeakerTrial]) -> dict[str, dict[int, float]]:
-    """Each speaker's CER on the second half, by the number of utterances corrected."""
+    """Return each speaker's CER on the second half, by the number of utterances corrected."""
     return {
         trial.speaker: {
             len(trial.first) if name == "both" else int(name): trial.counts(name).measures()["cer"]

@@ -123,7 +123,7 @@ class TermCounter:
         self._longest = max(map(len, self._terms), default=0)
 
     def find(self, text: str) -> Counter[str]:
-        """Longest matches, from left to right."""
+        """Count the terms in a text, by longest matches from left to right."""
         text, start = normalise(text), 0
         found: Counter[str] = Counter()
         while start < len(text):

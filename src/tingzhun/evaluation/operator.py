@@ -20,8 +20,10 @@ _MAX_STEPS = 200
 
 @dataclass
 class Operator:
-    """Arrows move by a character, and one key jumps to the next doubtful one. A pick or a deletion
-    is one key. Typing is a character's pinyin, and one more key to choose it.
+    """Corrects drafts, and counts keys.
+
+    Arrows move by a character, and one key jumps to the next doubtful one. A pick or a deletion is
+    one key. Typing is a character's pinyin, and one more key to choose it.
     """
 
     keys: int = 0
@@ -52,7 +54,7 @@ class Operator:
 
 
 def keys_to_retype(columns: Sequence[Column], reference: str) -> int:
-    """In an editor with the same moves, but no candidates and no second search."""
+    """Count the keys in an editor with the same moves, but no candidates or second search."""
     spoken, keys, cursor = [column for column in columns if column.best], 0, 0
     for kind, place, token in _differences(spoken, spoken_tokens(reference)):
         keys += _moves(spoken, cursor, place) + _typing(token)
@@ -82,7 +84,7 @@ def _typing(token: str) -> int:
 
 
 def _typed(draft: Draft, index: int, token: str, is_added: bool) -> str:
-    """The text with one change at a cell. A number that it falls in is typed out in characters."""
+    """Return the text with one change at a cell. A number there is typed out in characters."""
     own = next((run for run in units(draft.cells) if index in run), range(0))
     parts = [c.column.best if n in own else c.written for n, c in enumerate(draft.cells)]
     marks = [cell.mark for cell in draft.cells]

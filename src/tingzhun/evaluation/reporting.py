@@ -13,7 +13,10 @@ Table = list[dict[str, float | str]]
 
 
 def markdown(rows: Table) -> str:
-    """The first column names each row. Numbers in the others are shares."""
+    """Return a Markdown table.
+
+    The first column names each row. Numbers in the others are shares.
+    """
     cells = [
         [f"{value:.2%}" if n and not isinstance(value, str) else str(value) for n, value in own]
         for own in (enumerate(row.values()) for row in rows)
@@ -23,7 +26,7 @@ def markdown(rows: Table) -> str:
 
 
 def check_plot(path: Path) -> None:
-    """Before an experiment, not after it."""
+    """Refuse a plot that could not be drawn, so that no experiment is run in vain."""
     if find_spec("matplotlib") is None:
         raise TingzhunError('plots need Matplotlib: in a clone, run pip install ".[plot]"')
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):

@@ -38,7 +38,7 @@ def score_entry(recognizer: Recognizer, entry: Entry, guidance: Guidance | None 
 
 
 def score(reference: str, transcript: Transcript) -> Counts:
-    """Errors are counted on the written text, as for any other recogniser."""
+    """Count errors on the written text, as for any other recogniser, and rank the candidates."""
     columns = [
         list(dict.fromkeys(normalise(candidate.text) for candidate in column.candidates))
         for utterance in transcript.utterances
@@ -78,7 +78,7 @@ class Hearing:
 def hear(
     recognizer: Recognizer, entry: Entry, spoil: Callable[[Samples], Samples] | None = None
 ) -> Hearing:
-    """The evidence is kept in the cache folder, by the recording's content and the models."""
+    """Listen to a recording, caching the evidence by its content and the models."""
     samples = spoil(decode_whole(entry.path)) if spoil else decode_whole(entry.path)
     if recognizer.acoustic_model.proposer_name:  # nothing tells when another recogniser changes
         return Hearing(entry, list(recognizer.listen(samples)), len(samples) / SAMPLE_RATE)

@@ -13,7 +13,7 @@ _NOT_PROSE = re.compile(r"(?<=\])\([^()\s]*\)|https?://\S+|<[^<>\n]*>|[*_`]")
 
 
 def read_document(path: Path) -> str:
-    """From plain text, Markdown or docx."""
+    """Read the text of a plain, Markdown or docx file."""
     if path.suffix.lower() in (".doc", ".pdf", ".ppt", ".pptx", ".wps"):
         raise FormatError(f"{path}: save it as .docx, .md or .txt")
     text = _docx_text(path) if path.suffix.lower() == ".docx" else read_text(path)

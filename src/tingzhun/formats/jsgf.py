@@ -59,7 +59,7 @@ class Rules:
 
 
 def read_jsgf(path: Path) -> Rules:
-    """An imported grammar is the file of its name beside this one."""
+    """Read a grammar's rules. An imported grammar is the file of its name beside this one."""
     bodies = {"NULL": NOTHING, "VOID": Expansion("choice")}
     public = _read_file(path, bodies, {})
     if not public:

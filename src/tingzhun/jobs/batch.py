@@ -32,7 +32,7 @@ Worker = Callable[[Path], Outcome]
 
 
 def plan(source: Path, folder: Path, suffix: str) -> dict[Path, Path]:
-    """Each recording's result. Those that share a stem keep their own suffixes too."""
+    """Map each recording to its result's path. Those that share a stem keep their suffixes."""
     source, folder = source.resolve(), folder.resolve()
     root = source if source.is_dir() else source.parent
     found = (
@@ -86,7 +86,7 @@ def _from_anchor(path: Path) -> Path:
 
 
 def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Outcome]:
-    """Dask gives the files of a worker that dies to the others."""
+    """Yield each file's outcome from a Dask cluster, which gives a dead worker's to others."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:

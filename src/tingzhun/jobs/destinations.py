@@ -1,4 +1,4 @@
-"""Where a live stream's sound and text go: into a workspace, or nowhere."""
+"""Where a live stream's audio and text go: into a workspace, or nowhere."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Protocol
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 class Destination(Protocol):
     @property
     def length(self) -> Seconds:
-        """Of the sound that it holds already."""
+        """The length of the audio that it holds already."""
 
     def save(self, samples: Samples) -> None: ...
 
     def hear(self, segment: Segment) -> Iterable[TimedEvidence]: ...
 
     def search(self, heard: TimedEvidence) -> SearchResult:
-        """Its result may be thrown away."""
+        """Search without keeping anything, since the result may be thrown away."""
 
     def keep(self, heard: TimedEvidence, found: SearchResult) -> int | None: ...
 
@@ -57,7 +57,7 @@ class Nowhere:
 
 
 class Stored:
-    """Adds to a live recording, first catching up with any sound that an earlier stream left."""
+    """Adds to a live recording, first catching up with any audio that an earlier stream left."""
 
     def __init__(self, workspace: "Workspace", recording: int) -> None:
         self._workspace, self._ingest, self._recording = workspace, workspace.ingest, recording
@@ -83,7 +83,7 @@ class Stored:
         try:
             self._wave.append(samples)
         except OSError as error:
-            raise OutputError(f"the sound cannot be saved: {error.strerror}") from error
+            raise OutputError(f"the audio cannot be saved: {error.strerror}") from error
 
     def hear(self, segment: Segment) -> Iterable[TimedEvidence]:
         return self._ingest.hear(self._recording, [segment])

@@ -40,7 +40,7 @@ class Final:
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """All the text of the sound before `end_turn` has been given."""
+    """All the text of the audio before `end_turn` has been given."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class LiveStream:
         self._thread.start()
 
     def feed(self, samples: Samples) -> bool:
-        """They are saved before this returns. False if the stream has been stopped."""
+        """Save samples and queue them. Return False if the stream has been stopped."""
         with self._changed:
             if self._is_stopped:
                 return False
@@ -94,7 +94,7 @@ class LiveStream:
             self._waiting += [*self._endpointer.flush(), TurnEnded()]
 
     def stop(self, *, cancel: bool = False) -> None:
-        """What has been fed is still recognised, unless that is cancelled."""
+        """Take no more audio. What has been fed is still recognised, unless that is cancelled."""
         with self._changed:
             if not self._is_stopped:
                 self._pool = np.pad(self._pool, (0, -len(self._pool) % STEP_SAMPLES))
@@ -172,7 +172,7 @@ class LiveStream:
         self._next_partial = max(started + _PARTIAL_EVERY * bool(text), now + (now - started) / 2)
 
     def _anticipate(self, segment: Segment) -> None:
-        """The pause may yet turn out to end the utterance, and then its text is ready."""
+        """Recognise the open segment, so that its text is ready if the pause ends it."""
         self._early = _key(segment), self._recognise(segment)
 
     def _finish(self, segment: Segment) -> None:

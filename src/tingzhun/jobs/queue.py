@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class Queue:
-    """It keeps nothing of its own: an unfinished recording is what is left to do."""
+    """Keeps nothing of its own on disk: an unfinished recording is what is left to do."""
 
     def __init__(self, workspace: Workspace, max_waiting: int = MAX_WAITING) -> None:
         self._workspace, self._max_waiting = workspace, max_waiting

@@ -1,1 +1,1 @@
-"""What is known of the language: lexicon, masked LM, spoken and written forms."""
+"""What is known of the language: syllables, pinyin, the lexicon, the masked LM, numbers."""

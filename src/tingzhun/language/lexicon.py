@@ -21,17 +21,17 @@ _MIN_CHARACTER_SCORE = -13.0
 
 
 class Trie(NamedTuple):
-    """Words of two or more characters, by their sounds. Node 0 is the root."""
+    """Words of two or more characters, by their syllables. Node 0 is the root."""
 
-    syllables: Ints  # [node]: the sound that leads to it, ascending among siblings
+    syllables: Ints  # [node]: the syllable that leads to it, ascending among siblings
     children: Ints  # [node + 1]: a node's children are children[node]:children[node + 1]
     words: Ints  # [node + 1]: likewise the words that end at it
-    word_readings: Ints  # [word, LONGEST_WORD], padded with -1
+    word_readings: Ints  # [word, MAX_WORD_LENGTH], padded with -1
     word_scores: Floats  # [word]: log frequency
 
 
 class Lexicon:
-    """A reading is one character said as one syllable. Readings are sorted by sound."""
+    """A reading is one character said as one syllable. Readings are sorted by syllable."""
 
     def __init__(self) -> None:
         self._folder = cached_folder("lexicon-3", _build)
@@ -52,11 +52,11 @@ class Lexicon:
         self._text_is_numeral = self._load("text_is_numeral")
 
     def readings_of(self, character: str) -> list[int]:
-        """The commonest first; none for a character that the lexicon lacks."""
+        """Return a character's readings, the commonest first. An unknown character has none."""
         return self._readings_by_character.get(character, [])
 
     def segment(self, tokens: list[str]) -> list[range]:
-        """The likeliest division of characters and Latin words into words."""
+        """Return the likeliest division of characters and Latin words into words."""
         spans = [
             range(start, stop)
             for stop in range(1, len(tokens) + 1)
@@ -78,8 +78,10 @@ class Lexicon:
         return np.where(found >= 0, self._text_scores[found], np.float32(_UNKNOWN_WORD_SCORE))
 
     def character_frequencies(self, characters: Iterable[str]) -> Floats:
-        """Logarithms, with a floor. The masked LM's predictions have one, and without one here too
-        the rarest characters would look well predicted.
+        """Return log frequencies, with a floor.
+
+        The masked LM's predictions have one, and without one here too the rarest characters would
+        look well predicted.
         """
         readings = np.array([(self.readings_of(each) or [-1])[0] for each in characters], np.int32)
         known = np.where(readings >= 0, self.log_characters[readings], _MIN_CHARACTER_SCORE)
@@ -91,7 +93,7 @@ class Lexicon:
         return 0.5 + 0.5 * float(np.tanh(self._talk_odds[readings].sum() / 4))
 
     def words_said(self, syllables: Iterable[object], min_frequency: float) -> list[str]:
-        """Words of two or more characters with these sounds, in any tones, the commonest first."""
+        """Return the longer words with these syllables, in any tones, the commonest first."""
         trie, node = self.trie, 0
         for syllable in syllables:
             children = range(trie.children[node], trie.children[node + 1])
@@ -102,7 +104,7 @@ class Lexicon:
         return ["".join(self.characters[row[row >= 0]]) for row in rows]
 
     def is_numeral(self, word: str) -> bool:
-        """Whether the dictionary files this word under numbers, quantities or times."""
+        """Return whether the dictionary files this word under numbers, quantities or times."""
         [index] = self._find([word])
         return bool(index >= 0 and self._text_is_numeral[index])
 

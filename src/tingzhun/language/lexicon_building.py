@@ -98,7 +98,7 @@ def _word_counts(spoken: Counter[str]) -> tuple[dict[str, int], set[str]]:
 
 
 def _modern_counts(news: Counter[str]) -> Counter[str]:
-    """wordfreq simplifies traditional text character by character, which leaves 接著 and 计画."""
+    """Return wordfreq's counts, less what it has simplified wrongly (接著, 计画)."""
     frequencies = get_frequency_dict("zh", "large")
     commonest: dict[tuple[Syllable | None, ...], str] = {}
     counts: Counter[str] = Counter()
@@ -133,7 +133,7 @@ def _jieba_counts() -> tuple[Counter[str], set[str]]:
 def _reading_shares(
     spelled: dict[str, list[Reading]], counts: dict[str, int]
 ) -> tuple[Counter[str], dict[Reading, float]]:
-    """How often each character occurs, and each reading relative to its character's commonest."""
+    """Return each character's count, and each reading's share relative to the commonest."""
     occurrences: Counter[str] = Counter()
     heard: dict[str, dict[Syllable, float]] = defaultdict(lambda: defaultdict(float))
     for word, readings in spelled.items():

@@ -33,12 +33,12 @@ class MaskedLM:
         self.unknown = self._numbers["[UNK]"]
 
     def numbers(self, tokens: Iterable[str]) -> Ints:
-        """Where to look up characters and marks in a prediction."""
+        """Return the indices of characters and marks in a prediction."""
         numbers = np.array([self._numbers.get(token, self.unknown) for token in tokens], np.int32)
         return np.where(numbers < self._predicted, numbers, np.int32(self.unknown))
 
     def predict(self, sentence: Sequence[Blend], passes: Sequence[Sequence[int]]) -> list[Floats]:
-        """For each pass, blank its places together, and give log probabilities [place, token]."""
+        """Mask each pass's places together, and return log probabilities [place, token]."""
         rows = np.array([self._embed(blend) for blend in ({"[CLS]": 1}, *sentence, {"[SEP]": 1})])
         predictions: list[Floats] = []
         step = max(_MAX_ROWS // len(rows), 1)
@@ -66,9 +66,10 @@ class MaskedLM:
 
 
 def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
-    """In: word embeddings `rows` [batch, place, width] and the `wanted` rows, counted flat.
+    """Write BERT's 8-bit graph.
 
-    Out: log probabilities [wanted, token] over characters and marks, which lead the vocabulary.
+    In: word embeddings `rows` [batch, place, width] and the `wanted` rows, counted flat. Out: log
+    probabilities [wanted, token] over characters and marks, which lead the vocabulary.
     """
     config = checkpoint.json("config.json")
     width, head_count = config["hidden_size"], config["num_attention_heads"]

@@ -21,7 +21,7 @@ _NO_PART = FUNCTION_WORDS | set("由请从到去向等说称")
 
 
 def word_around(tokens: Sequence[str], place: int, lexicon: Lexicon) -> range:
-    """A name that the lexicon lacks falls apart into characters and rare words. This joins them."""
+    """Return the word at a place, joining the pieces that an unknown name falls apart into."""
     sentence = _Segmentation(tokens, lexicon)
     index = next(index for index, word in enumerate(sentence.words) if place in word)
     text = sentence.texts[index]
@@ -47,7 +47,7 @@ class _Segmentation:
         return is_han(text) and text[-1] not in _NO_PART and self._frequencies[index] < minimum
 
     def person(self, place: int, *, strict: bool) -> range | None:
-        """A surname and a given name. If `strict`, only one that holds the place's whole word."""
+        """Find a surname and given name. If `strict`, they must hold the place's whole word."""
         ending = {word.stop: index for index, word in enumerate(self.words)}
         for first, word in enumerate(self.words):
             if not 0 <= place - word.start < 3 or self._tokens[word.start] not in _SURNAMES:
@@ -96,7 +96,7 @@ class _Segmentation:
         )
 
     def _joins(self, index: int, first: int, last: int) -> bool:
-        """Two longer words in a row are more often two names than one."""
+        """Return whether a word belongs to the name. Two longer words are more often two names."""
         length = len(self._text(index))
         is_second = length > 1 and self._length(first, last) > last + 1 - first
         room = min(MAX_NEW_WORD_LENGTH - self._length(first, last), 3 if first == last else 2)

@@ -60,7 +60,7 @@ _MINUTES = {"00": ["", "整"], "30": ["三十分", "半"]}
 
 
 def find_numbers(words: Sequence[str], is_numeral: Callable[[str], bool]) -> Iterator[NumberSpan]:
-    """`words` are a clause's words in order, without punctuation."""
+    """Yield the numbers among a clause's words, which have no punctuation."""
     text = "".join(words)
     # Names, idioms and ordinary words keep their characters, so hide them from the pattern.
     visible = "".join(word if _may_count(word, is_numeral) else "_" * len(word) for word in words)
@@ -89,7 +89,10 @@ def _may_count(word: str, is_numeral: Callable[[str], bool]) -> bool:
 
 
 def _is_number(match: re.Match[str], text: str, joined: bool) -> bool:
-    """`joined` marks the later part of a date, a time or a price whose first part has digits."""
+    """Return whether a match is written in digits.
+
+    `joined` marks the later part of a date, a time or a price whose first part has digits.
+    """
     whole, before, after = match["whole"], text[: match.start()], text[match.end() :]
     if match["sign"] == "百分之" or match["fraction"]:
         return not _NOT_A_DECIMAL.match(text, match.start())
@@ -107,7 +110,7 @@ def _is_number(match: re.Match[str], text: str, joined: bool) -> bool:
 
 
 def _single_is_number(numeral: str, before: str, after: str) -> bool:
-    """Small counts stay in characters (三个人). Measures, prices and times get digits."""
+    """Return whether one numeral gets a digit: a measure does, a small count (三个人) not."""
     if _EXACT_UNIT.match(after) or before.endswith("零下"):
         return True
     if after.startswith("点") and before.endswith(_TIMES_OF_DAY):
@@ -118,7 +121,7 @@ def _single_is_number(numeral: str, before: str, after: str) -> bool:
 
 
 def _digits(match: re.Match[str]) -> str | None:
-    """None for what has no single value, such as 三四十 or 千万."""
+    """Return the digits, or None for what has no single value, such as 三四十 or 千万."""
     whole, scale = match["whole"], match["scale"] or ""
     if re.fullmatch(f"{_DIGIT}+|两", whole):
         digits = whole.translate(_DIGITS)
@@ -142,7 +145,7 @@ def _digits(match: re.Match[str]) -> str | None:
 
 
 def number_readings(number: str) -> list[str]:
-    """Readings of a match of `tokens.NUMBER`, the most usual first."""
+    """Return the readings of a match of `tokens.NUMBER`, the most usual first."""
     for sign, patterns in _SIGNS.items():
         bare = number.removesuffix(sign) if sign in ("%", "°C") else number.removeprefix(sign)
         if bare != number:

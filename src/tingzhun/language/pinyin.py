@@ -23,7 +23,7 @@ _MAX_READING_LENGTH = (_MAX_SPELLING_LENGTH + 1) * MAX_TERM_LENGTH
 
 
 def read(text: str) -> list[Syllable | None]:
-    """One entry for each character, None where it has no reading."""
+    """Return each character's syllable, or None where it has no reading."""
     from pypinyin import Style, lazy_pinyin
 
     spellings = lazy_pinyin(text, Style.TONE3, errors=list)  # type: ignore[arg-type]
@@ -37,7 +37,7 @@ def read(text: str) -> list[Syllable | None]:
 
 @cache
 def all_readings(character: str) -> list[Syllable]:
-    """Every reading of a character, the usual one first."""
+    """Return every reading of a character, the usual one first."""
     from pypinyin import Style, pinyin
 
     if character in _DICTIONARY_READING:
@@ -66,8 +66,10 @@ def parse_pinyin(spelling: str) -> Syllable | None:
 
 
 def parse_reading(reading: str, characters: str = "") -> list[Syllable] | None:
-    """Read `lù ān`, `lu4 an1`, `Lu'an` or `luan`. Given `characters`, there is a syllable for each,
-    and their dictionary readings settle where syllables end and which tones are meant.
+    """Parse `lù ān`, `lu4 an1`, `Lu'an` or `luan`.
+
+    Given `characters`, there is a syllable for each, and their dictionary readings settle where
+    syllables end and which tones are meant.
     """
     plain = unicodedata.normalize("NFD", reading.lower()).replace("u\u0308", "v").replace("u:", "v")
     letters = _LETTER.findall(plain)

@@ -48,7 +48,7 @@ class Syllable(NamedTuple):
 
 @cache
 def syllable_similarity() -> Floats:
-    """[sound, sound]: 1 for the same initial and final, 0 for nothing in common."""
+    """Return [syllable, syllable]: 1 for the same initial and final, 0 for nothing shared."""
     initials, finals = unit_similarity()
     pairs = (initials[:, None, :, None] + finals[None, :, None, :]) / np.float32(2)
     return pairs.reshape(BASE_SYLLABLE_COUNT, BASE_SYLLABLE_COUNT)
@@ -56,7 +56,7 @@ def syllable_similarity() -> Floats:
 
 @cache
 def unit_similarity() -> tuple[Floats, Floats]:
-    """Among initials and among finals: 1 for the same, 0.5 for near ones, and otherwise 0."""
+    """Return tables for initials and for finals: 1 for the same, 0.5 for near ones, else 0."""
     return _similarity(INITIALS, _NEAR_INITIALS), _similarity(FINALS, _NEAR_FINALS)
 
 

@@ -44,13 +44,13 @@ def _converter(configuration: str) -> OpenCC:
 
 
 def is_english(tokens: Sequence[str]) -> bool:
-    """Whether they are words of English alone. One word, or spelled letters, count as Chinese."""
+    """Return whether they are English alone. One word, or spelled letters, count as Chinese."""
     words = [token for token in tokens if len(token) > 1 and token[0].isalpha()]
     return len(words) > 1 and not any(map(is_han, tokens))
 
 
 def split_marked(text: str) -> list[tuple[str, str]]:
-    """Each token, with the full-width mark that follows it or ""."""
+    """Return each token, with the full-width mark that follows it or ""."""
     text = unicodedata.normalize("NFKC", text)
     tokens = list(TOKEN.finditer(text))
     marked = []

@@ -35,16 +35,17 @@ _TRUST_RIDGE = 25.0
 @dataclass(frozen=True)
 class Adaptation:
     voice: Voice | None  # None if there was too little to learn from, or the update was worse
-    lessons: int  # whose text matched their sound
+    lessons: int  # whose text matched their audio
     errors_before: int = 0  # on those that were held back
     errors_after: int = 0
     uses_wording: bool = False  # the speaker's phrases did no harm there either
 
 
 def adapt(lessons: Sequence[Lesson], searcher: Searcher, current: Guidance) -> Adaptation:
-    """`current` has the speaker's groups, and any voice that the new one must be as good as.
+    """Fit a voice, and try it on lessons that are held back.
 
-    Lessons keep their order from one call to the next, so what is held back stays held back.
+    `current` has the speaker's groups, and any voice that the new one must be as good as. Lessons
+    keep their order from one call to the next, so what is held back stays held back.
     """
     phone_model = searcher.phone_model
     groups = phone_model.group_layer(current.accent, current.gender)
@@ -81,7 +82,7 @@ def adapt(lessons: Sequence[Lesson], searcher: Searcher, current: Guidance) -> A
 
 
 def _confusions(pairs: Sequence[tuple[int, int]]) -> list[Floats]:
-    """For initials, then for finals."""
+    """Return the confusion tables [written, said] of initials and of finals."""
     tables = []
     units = np.divmod(np.array(pairs, np.intp).reshape(-1, 2).T, len(FINALS))
     for (written, said), size in zip(units, (len(INITIALS), len(FINALS)), strict=True):
@@ -100,7 +101,7 @@ class _Trial:
         for lesson in lessons:
             weights = searcher.weights[kind_of(lesson.evidence)][0]
             words = searcher.build(lesson.heard, guidance)
-            words = replace(words, scored=words.scored.weighed(weights).pruned(MIN_ARC_POSTERIOR))
+            words = replace(words, scored=words.scored.weighted(weights).pruned(MIN_ARC_POSTERIOR))
             costs = ERROR_COST * np.array(lesson.arc_errors(words.scored.lattice), np.float32)
             self._cases.append((lesson, words, weights, costs))
 
@@ -108,7 +109,7 @@ class _Trial:
         """Return how much probability goes to paths with errors. Trust is drawn towards 1."""
         total = _TRUST_RIDGE * ((voice.phone_trust - 1) ** 2 + (voice.proposer_trust - 1) ** 2)
         for _, words, weights, costs in self._cases:
-            lattice = words.scored.weighed(weights.trusting(voice)).lattice
+            lattice = words.scored.weighted(weights.trusting(voice)).lattice
             scores, nodes = lattice.acoustic + lattice.language, len(lattice.times)
             total += forward_backward(lattice.sources, lattice.targets, scores, nodes)[1]
             total -= forward_backward(lattice.sources, lattice.targets, scores - costs, nodes)[1]

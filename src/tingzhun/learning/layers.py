@@ -21,7 +21,7 @@ _MAX_FRAMES = 40_000
 def fit_layer(
     lessons: Sequence[Lesson], phone_model: PhoneModel, start: Floats, ridge: float = RIDGE
 ) -> Floats:
-    """What to add to `start`, another such layer. The lessons must be verbatim.
+    """Return what to add to `start`, another such layer. The lessons must be verbatim.
 
     The frames are aligned once, which leaves a convex problem that takes few steps.
     """
@@ -53,7 +53,7 @@ def fit_layer(
 
 @njit(cache=True, nogil=True)
 def _occupancy(posteriors: Floats, units: Ints) -> Floats:
-    """[frame, unit]: CTC's forward-backward. All zero if the units cannot fit.
+    """Return CTC's state occupancy as [frame, unit]. It is all zero if the units cannot fit.
 
     Initials and finals alternate, so no unit follows itself, and any blank may be skipped.
     """

@@ -44,7 +44,7 @@ class Lesson:
         return read("".join("?" if anchor.foreign else anchor.text for anchor in self.anchors))
 
     def arc_errors(self, lattice: Lattice) -> list[float]:
-        """For a lattice whose times start with the evidence."""
+        """Count each arc's errors, in a lattice whose times start with the evidence."""
         times = [(anchor.nucleus + 0.5) * FRAME_SECONDS for anchor in self.anchors]
         places, right = np.searchsorted(times, lattice.times), self.tokens
         texts = [text.lower() for text in lattice.token_texts.tolist()]
@@ -74,7 +74,7 @@ def place_text(text: str, heard: Sequence[Evidence], searcher: Searcher) -> Iter
 
 
 def proposed_syllables(lesson: Lesson, phones: Posteriors, lexicon: Lexicon) -> list[int | None]:
-    """For each token of the right text, the sound of what the proposer wrote in its place."""
+    """Return, for each token of the right text, the syllable that the proposer wrote there."""
     proposed = place_proposal(lesson.evidence.proposal or (), phones, lexicon)
     syllables: list[int | None] = []
     for anchor, right in zip(lesson.anchors, lesson.syllables, strict=True):
@@ -85,7 +85,9 @@ def proposed_syllables(lesson: Lesson, phones: Posteriors, lexicon: Lexicon) -> 
 
 
 def is_verbatim(lesson: Lesson, phones: Posteriors, written: Sequence[int | None]) -> bool:
-    """An accent changes half of a syllable. A rewording has whole ones that nobody said, or leaves
+    """Return whether the text is what was said.
+
+    An accent changes half of a syllable. A rewording has whole ones that nobody said, or leaves
     out some that were. `written` is from `proposed_syllables`.
     """
     near_initials, near_finals = (similarity > 0 for similarity in unit_similarity())

@@ -54,10 +54,11 @@ def fit(
     *,
     stays_near: bool = False,
 ) -> Weights:
-    """The lattices are joined end to end, so that one forward-backward pass serves them all.
+    """Fit one stage's weights.
 
-    Scores that are `fixed` count with the weights that they start with. The ridge pulls
-    towards 0 or, with `stays_near`, towards the `start`.
+    The lattices are joined end to end, so that one forward-backward pass serves them all. Scores
+    that are `fixed` count with the weights that they start with. The ridge pulls towards 0 or,
+    with `stays_near`, towards the `start`.
     """
     lattices = [each.lattice for each in scored]
     offsets = np.cumsum([0, *(len(each.times) - 1 for each in lattices)], dtype=np.int32)
@@ -67,7 +68,7 @@ def fit(
     names = [name for name in asdict(start) if any(np.any(s.scores.get(name, 0)) for s in scored)]
     names = [name for name in names if name not in {*NOT_FITTED, *fixed}]
     rest = replace(start, **dict.fromkeys(names, 0))
-    unfitted = (each.weighed(rest).lattice for each in scored)
+    unfitted = (each.weighted(rest).lattice for each in scored)
     base = np.concatenate([each.acoustic + each.language for each in unfitted])
     table = np.array(
         [
@@ -123,7 +124,7 @@ def fit_stages(
 
     built = [searcher.build(lesson.heard, Guidance()) for searcher, lesson in progress(taught)]
     first = fit_stage(
-        [each.scored.weighed(start[0]).pruned(1e-9) for each in built], start=start[0]
+        [each.scored.weighted(start[0]).pruned(1e-9) for each in built], start=start[0]
     )
     once = [rescore_words(each, first, (), *models) for each in progress(built)]
     second = fit_stage([each.scored for each, _ in once], start=start[1])
@@ -132,6 +133,6 @@ def fit_stages(
 
 
 def fitted_part(weights: Weights) -> dict[str, float]:
-    """What `fit_stages` has a say in, as it is saved."""
+    """Return the weights that `fit_stages` has a say in, as they are saved."""
     own = asdict(weights).items()
     return {name: value for name, value in own if value and name not in NOT_FITTED | TERM_WEIGHTS}

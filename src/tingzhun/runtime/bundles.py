@@ -19,8 +19,8 @@ def stored_models() -> list[Path]:
     return sorted(p for p in cache_root().glob("*") if p.is_dir() and _MODEL.fullmatch(p.name))
 
 
-def damage(folder: Path) -> str | None:
-    """The first file that is not as it was made. An entry without checksums has none."""
+def find_damage(folder: Path) -> str | None:
+    """Return the first file that is not as it was made. An entry without checksums has none."""
     if not (folder / CHECKSUMS).exists():
         return None
     try:
@@ -33,7 +33,7 @@ def damage(folder: Path) -> str | None:
 def write_bundle(file: IO[bytes], folders: Iterable[Path]) -> None:
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         for folder in folders:
-            if name := damage(folder):
+            if name := find_damage(folder):
                 raise ModelError(f"{folder / name} is damaged; `tingzhun models download` mends it")
             sums = checksums(folder)
             archive.writestr(f"{folder.name}/{CHECKSUMS}", json.dumps(sums))
@@ -49,7 +49,7 @@ def read_bundle(path: Path) -> list[str]:
         if left_out or not folders:
             raise ModelError(f"{path}: not a file from `tingzhun models export`")
         for folder in folders:
-            if name := damage(folder) if (folder / CHECKSUMS).exists() else CHECKSUMS:
+            if name := find_damage(folder) if (folder / CHECKSUMS).exists() else CHECKSUMS:
                 raise ModelError(f"{path}: {folder.name}/{name} does not match its checksum")
         for folder in folders:
             if (root / folder.name).exists():

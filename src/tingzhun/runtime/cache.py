@@ -87,7 +87,7 @@ def _build_model(name: str, folder: Path, build: Callable[[Path], None]) -> None
 
 
 def _flush(folder: Path) -> None:
-    """Without this, a power cut could leave a renamed entry whose files are empty."""
+    """Sync the files, or a power cut could leave a renamed entry whose files are empty."""
     for path in folder.iterdir():
         with path.open("rb+") as file:
             os.fsync(file.fileno())

@@ -36,7 +36,7 @@ class Checkpoint:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Names these weights without the network, and without reading them."""
+        """A name for these weights that needs neither the network nor reading them."""
         identity = f"{self.name} {self._revision}"
         if self._is_local:
             files = [(path.resolve(), path.stat()) for path in self._shards]
@@ -45,7 +45,7 @@ class Checkpoint:
 
     @cached_property
     def digest(self) -> str:
-        """Names small weights by their content, wherever they are installed."""
+        """A name for small weights by their content, wherever they are installed."""
         return hashlib.sha256(b"".join(map(Path.read_bytes, self._shards))).hexdigest()[:12]
 
     def converted(self, part: str, convert: Callable[["Checkpoint", Path], None]) -> Path:

@@ -75,7 +75,7 @@ class Graph:
         return self.ops(kind, 1, *inputs, **attributes)[0]
 
     def linear(self, rows: str, weight: Floats, bias: Floats | None = None) -> str:
-        """[rows, in] by a weight of [out, in], in 8 bits.
+        """Multiply [rows, in] by a weight of [out, in], in 8 bits.
 
         Each row has its own scale, so a row's result does not depend on the rest of its batch.
         """
@@ -97,7 +97,7 @@ class Graph:
         return self.op("Gelu", values, domain=_CONTRIB)
 
     def heads(self, rows: str, shape: str, *, transposed: bool = False) -> str:
-        """Rows to [batch, head, time, depth], or to [batch, head, depth, time] for keys.
+        """Reshape rows to [batch, head, time, depth], or keys to [batch, head, depth, time].
 
         `shape` is [batch, time, head, depth].
         """

@@ -42,7 +42,7 @@ def working(urgency: Urgency, *, gives_way: bool = True) -> Iterator[None]:
 
 @contextmanager
 def in_turn() -> Iterator[None]:
-    """A graph takes every core, so equals that run at once only make each other late."""
+    """Take turns with equals, since graphs that run at once only make each other late."""
     has_turn = _turn.acquire(timeout=2 * _MAX_WAIT)  # the one before may wait for a server
     try:
         yield
@@ -56,7 +56,7 @@ def is_outranked(urgency: Urgency) -> bool:
 
 
 def give_way() -> None:
-    """A thread that has declared no urgency never waits."""
+    """Wait while more urgent work is under way. A thread with no urgency never waits."""
     urgency = _own.get()
     if urgency is not None:
         with _changed:

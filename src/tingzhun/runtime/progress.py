@@ -29,7 +29,7 @@ def reporting(step: Literal["downloading", "preparing"], name: str) -> Iterator[
 
 
 def bar_for(progress: Progress) -> Any:
-    """The hub's progress bar, counting into `progress` even where no terminal shows it."""
+    """Return a class of progress bar that counts into `progress`, even with no terminal."""
     from huggingface_hub.utils.tqdm import tqdm
 
     class Bar(tqdm):

@@ -12,7 +12,7 @@ from tingzhun.runtime.priority import give_way
 
 @cache
 def _share_one_arena() -> None:
-    """Fresh pages for each call cost a tenth of the time, and an arena for each session, memory."""
+    """Share one allocator. Fresh pages cost a tenth of the time, and an arena each, memory."""
     cpu = onnxruntime.OrtMemoryInfo(
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     )
@@ -21,7 +21,7 @@ def _share_one_arena() -> None:
 
 class Session:
     def __init__(self, graph: Path, threads: int = 0) -> None:
-        """With `threads` at 0, ONNX Runtime takes one for each physical core."""
+        """Load a graph. With `threads` at 0, ONNX Runtime takes one for each physical core."""
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads

@@ -43,7 +43,7 @@ class Anchor:
 def place_proposal(
     proposal: Sequence[ProposedToken], phones: Posteriors, lexicon: Lexicon
 ) -> list[Anchor]:
-    """Align it. Digits become the reading that fits the sound best, unless they are in English."""
+    """Align it. Digits become the reading that fits the audio best, unless they are in English."""
     reads_digits = not is_english([each.text for each in proposal])
     forms = [
         number_readings(each.text) if reads_digits and _is_number(each.text) else []
@@ -75,7 +75,7 @@ def place_proposal(
 
 
 def _widen_foreign(anchors: list[Anchor], phones: Posteriors) -> list[Anchor]:
-    """Give Latin words all the sound beside them, in which the phone model hears Mandarin."""
+    """Give Latin words all the audio beside them, in which the phone model hears Mandarin."""
     widened: list[Anchor] = []
     stops = [*(anchor.start for anchor in anchors[1:]), len(phones)]
     for anchor, stop in zip(anchors, stops, strict=False):

@@ -1,4 +1,4 @@
-"""What search made of an utterance without guidance: the rival that every term has to beat."""
+"""The best text of a confusion network, looked up by time."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class BestPath:
         return range(bisect_left(self._times, start), bisect_left(self._times, end))
 
     def around(self, *stretches: range) -> list[str]:
-        """The text before, between and after them, with its punctuation."""
+        """Return the punctuated text before, between and after the stretches."""
         stops = [self._offsets[each.start] for each in stretches]
         starts = [
             self._offsets[each.stop] - (len(self.marks[each.stop - 1]) if each else 0)

@@ -22,7 +22,7 @@ from tingzhun.search.scored_lattice import arc_posteriors
 MAX_CANDIDATES = 10
 _MIN_CANDIDATE = 1e-6
 _MIN_COLUMN = 0.005  # a column that is surer than this to be empty only costs the operator time
-_UNRELATED = 0.25  # lets overlap decide between sounds that have nothing in common
+_UNRELATED = 0.25  # lets overlap decide between syllables that have nothing in common
 
 _Interval = tuple[Seconds, Seconds]
 
@@ -93,7 +93,7 @@ def _overlap(one: _Interval, other: _Interval) -> Seconds:
 
 
 def _mostly_overlap(one: _Interval, other: _Interval) -> bool:
-    """Paths place a boundary a little differently, which must not make neighbours compete."""
+    """Return whether they share half the shorter, so that mere neighbours do not compete."""
     return _overlap(one, other) >= min(_length(one), _length(other)) / 2
 
 
@@ -123,7 +123,7 @@ def _candidates(texts: NDArray[np.str_], posteriors: NDArray[np.floating]) -> tu
 
 
 def _times(clusters: list[_Cluster], spoken: list[bool]) -> list[_Interval]:
-    """Spoken columns take their likeliest span, cut where they meet. Empty ones keep their core."""
+    """Time the columns: a spoken one by its likeliest span, and an empty one by its core."""
     starts = []
     earliest = -np.inf
     for each, is_spoken in zip(clusters, spoken, strict=True):

@@ -15,7 +15,7 @@ from tingzhun.search.scored_lattice import (
     ScoredLattice,
     Scores,
     first_leaving,
-    joined,
+    join_lattices,
     sum_over_words,
 )
 from tingzhun.search.spans import SpanCharacters, SpanEvidence, Spans
@@ -26,7 +26,7 @@ _MAX_SYLLABLES = 10
 _MAX_READINGS = 72
 _MIN_SYLLABLE_PROBABILITY = 2e-5
 
-_MAX_WORDS = 200_000  # bounds the work where the sound is so unclear that anything fits
+_MAX_WORDS = 200_000  # bounds the work where the audio is so unclear that anything fits
 
 
 class Arcs(NamedTuple):
@@ -43,19 +43,19 @@ class Arcs(NamedTuple):
 def build_lattice(
     evidence: SpanEvidence, lexicon: Lexicon, start: Seconds, *, is_text_only: bool
 ) -> ScoredLattice:
-    """Return it unweighed. `is_text_only` says that the proposer gave no probabilities."""
+    """Build the unweighted lattice. `is_text_only` says that the proposer gave only text."""
     kinds = [_pauses(evidence), _foreign_words(evidence)]
     if len(evidence.spans.sources):
         kinds.append(_words(evidence, lexicon, is_text_only))
-    return joined([on_nodes(arcs, evidence, start) for arcs in kinds])
+    return join_lattices([on_nodes(arcs, evidence, start) for arcs in kinds])
 
 
 def on_nodes(arcs: Arcs, evidence: SpanEvidence, start: Seconds) -> ScoredLattice:
-    """Only a part of a lattice, to be joined to others."""
+    """Return arcs as a part of a lattice, to be joined to others."""
     times, spans = (start + f * FRAME_SECONDS for f in (evidence.spans.boundaries, arcs.frames))
-    unweighed = np.zeros(len(arcs.sources))
+    unweighted = np.zeros(len(arcs.sources))
     lattice = Lattice(
-        times, arcs.sources, arcs.targets, unweighed, unweighed, arcs.tokens, arcs.texts, spans
+        times, arcs.sources, arcs.targets, unweighted, unweighted, arcs.tokens, arcs.texts, spans
     )
     return ScoredLattice(lattice, arcs.scores)
 
@@ -146,7 +146,7 @@ def list_hypotheses(evidence: SpanEvidence, lexicon: Lexicon) -> Hypotheses:
 
 
 def _pruning_scores(rows: Hypotheses, lexicon: Lexicon) -> Floats:
-    """A rough score, only to shorten the list before words are looked for."""
+    """Return a rough score, only to shorten the list before words are looked for."""
     pruning_score: Floats = (
         0.7 * np.log(rows.syllable + 1e-6)
         + 0.5 * np.log(rows.tone + 0.03)
@@ -159,7 +159,7 @@ def _pruning_scores(rows: Hypotheses, lexicon: Lexicon) -> Floats:
 
 
 def find_words(spans: Spans, hypotheses: Hypotheses, lexicon: Lexicon) -> tuple[Ints, Floats]:
-    """Each word's hypotheses [word, LONGEST_WORD], padded with -1, and its log frequency."""
+    """Return each word's hypotheses [word, MAX_WORD_LENGTH] and its log frequency."""
     count = len(hypotheses.spans)
     rows = np.full((len(spans.sources), len(lexicon.syllables)), -1, np.int32)
     rows[hypotheses.spans, hypotheses.readings] = np.arange(count)

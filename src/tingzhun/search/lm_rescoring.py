@@ -1,4 +1,4 @@
-"""Asking the masked LM what belongs in the doubtful columns.
+"""Rescoring the doubtful columns with the masked LM.
 
 The sentence around a blank is not the best text but a blend of each column's candidates, so a
 wrong neighbour misleads the model only as far as that neighbour is believed.
@@ -49,9 +49,9 @@ def rescore_words(
     Arcs that lead to the `spots` are spared. Also returns each token's log probability, for
     `rescore_characters`.
     """
-    scored = words.scored.weighed(weights)
+    scored = words.scored.weighted(weights)
     kept = arc_posteriors(scored.lattice) >= _MIN_RESCORE_POSTERIOR
-    scored = scored.only(kept | arcs_leading_to(scored.lattice, spots) if spots else kept)
+    scored = scored.select(kept | arcs_leading_to(scored.lattice, spots) if spots else kept)
     network = confusion_network(scored.lattice, lexicon)
     marks = punctuate(network.columns, words.marks, masked_lm)
     predictions = _predict_words(network.columns, marks, masked_lm, lexicon)
@@ -64,7 +64,7 @@ def rescore_characters(
     words: WordLattice, weights: Weights, by_word: Floats, masked_lm: MaskedLM, lexicon: Lexicon
 ) -> WordLattice:
     """Rescore again, with single characters masked."""
-    lattice = words.scored.weighed(weights).lattice
+    lattice = words.scored.weighted(weights).lattice
     network = confusion_network(lattice, lexicon)
     predictions = _predict_characters(network.columns, words.marks, masked_lm)
     by_character = _token_log_probabilities(lattice, network, predictions, masked_lm)
@@ -79,7 +79,7 @@ def rescore_neighbours(
 
     Scores are relative to the best candidate of the column, which therefore gets 0.
     """
-    lattice = state.weighed_lattice()
+    lattice = state.weighted_lattice()
     if not (changes := _changed_times(state, lattice, pins)):
         return state
     network = confusion_network(lattice, lexicon)
@@ -162,7 +162,7 @@ def _predict_words(
     lexicon: Lexicon,
     only: Container[int] | None = None,
 ) -> Predictions:
-    """Blank whole words, or each half of a wrong word would vouch for the other."""
+    """Predict with whole words masked, or each half of a wrong word would vouch for the other."""
     spoken = [index for index, column in enumerate(columns) if column.best]
     groups: list[list[int]] = []
     lone = None  # the place of a one-character word that the next such word may join
@@ -181,7 +181,7 @@ def _predict_words(
 def _predict_characters(
     columns: Sequence[Column], marks: Marks, masked_lm: MaskedLM
 ) -> Predictions:
-    """Columns that are probably empty get a sentence of their own, which has room for them."""
+    """Predict each doubtful character. Probably empty columns get a sentence of their own."""
     doubtful = [[index] for index, column in enumerate(columns) if _is_doubtful(column)]
     empty = [
         [index]

@@ -91,7 +91,7 @@ class Searcher:
     def sketch(self, heard: TimedEvidence) -> tuple[Column, ...]:
         """Return rough columns, from the phone model and the lexicon alone."""
         words = self.build(heard, Guidance())
-        scored = words.scored.weighed(self.weights[kind_of(heard.evidence)][0])
+        scored = words.scored.weighted(self.weights[kind_of(heard.evidence)][0])
         return read_result(scored, words.marks, self.lexicon).columns
 
     def may_hold(self, evidence: Evidence, guidance: Guidance) -> bool:

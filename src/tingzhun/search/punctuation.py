@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tingzhun.core.transcript import Column
+from tingzhun.core.transcript import SENTENCE_ENDS, Column
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.language.masked_lm import MASK, Blend, MaskedLM
 from tingzhun.language.tokens import is_english
@@ -15,7 +15,6 @@ from tingzhun.search.anchors import Anchor
 
 _INNER_MARKS = "，。、？"
 _FINAL_MARKS = "。？"
-_SENTENCE_ENDS = frozenset("。？！")
 _ENGLISH_MARKS = str.maketrans("，。？！：；、", ",.?!:;,")
 _MAX_CLAUSE_LENGTH = 24  # characters
 _MIN_PAUSE: Seconds = 0.1
@@ -38,7 +37,7 @@ def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:
     spoken = [index for index, column in enumerate(columns) if column.best]
     starts = [columns[index].start for index in spoken]
     before = {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}
-    stops = {place + 1 for place, mark in before.items() if mark in _SENTENCE_ENDS}
+    stops = {place + 1 for place, mark in before.items() if mark in SENTENCE_ENDS}
     placed: dict[int, str] = {}
     for first, stop in pairwise(sorted({0, *stops, len(spoken)})):
         table = _ENGLISH_MARKS if is_english([columns[n].best for n in spoken[first:stop]]) else {}

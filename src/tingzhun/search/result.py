@@ -26,7 +26,7 @@ class SearchResult:
 
 
 def read_result(scored: ScoredLattice, marks: Marks, lexicon: Lexicon) -> SearchResult:
-    """Prune a weighed lattice, and turn it into columns."""
+    """Prune a weighted lattice, and turn it into columns."""
     lattice = scored.pruned(MIN_ARC_POSTERIOR).lattice
     columns = confusion_network(lattice, lexicon).columns
     return SearchResult(tuple(columns), place_marks(columns, marks), lattice)

@@ -21,7 +21,7 @@ class ScoredLattice:
     lattice: Lattice
     scores: Scores
 
-    def weighed(self, weights: Weights) -> "ScoredLattice":
+    def weighted(self, weights: Weights) -> "ScoredLattice":
         acoustic, language = np.zeros((2, len(self.lattice.sources)))
         for name, values in self.scores.items():
             (acoustic if name in Weights.ACOUSTIC else language)[:] += (
@@ -35,10 +35,10 @@ class ScoredLattice:
         )
 
     def pruned(self, min_posterior: float) -> "ScoredLattice":
-        return self.only(arc_posteriors(self.lattice) >= min_posterior)
+        return self.select(arc_posteriors(self.lattice) >= min_posterior)
 
-    def only(self, arcs: NDArray[Any]) -> "ScoredLattice":
-        """`arcs` is a mask, or indices that may repeat."""
+    def select(self, arcs: NDArray[Any]) -> "ScoredLattice":
+        """Keep some arcs, by a mask or by indices that may repeat."""
         scores = {name: values[arcs] for name, values in self.scores.items()}
         return ScoredLattice(select_arcs(self.lattice, arcs), scores)
 
@@ -59,8 +59,8 @@ def select_arcs(lattice: Lattice, arcs: NDArray[Any]) -> Lattice:
     )
 
 
-def joined(parts: Sequence[ScoredLattice]) -> ScoredLattice:
-    """All the arcs of lattices that have the same nodes. A score that an arc lacks is 0."""
+def join_lattices(parts: Sequence[ScoredLattice]) -> ScoredLattice:
+    """Join the arcs of lattices that have the same nodes. A score that an arc lacks is 0."""
     lattices = [part.lattice for part in parts]
     offsets = np.cumsum([0, *(len(each.token_texts) for each in lattices)], dtype=np.int32)
     width = max(each.arc_tokens.shape[1] for each in lattices)
@@ -114,12 +114,12 @@ def arc_posteriors(lattice: Lattice) -> NDArray[np.float64]:
 
 
 def first_leaving(sources: Ints, node_count: int) -> NDArray[np.intp]:
-    """[node + 1]: a node's arcs are result[node]:result[node + 1]. `sources` must be sorted."""
+    """Index sorted arcs by node, so that a node's arcs are result[node]:result[node + 1]."""
     return np.searchsorted(sources, np.arange(node_count + 1))
 
 
 def break_even_scores(lattice: Lattice, sources: Ints, targets: Ints) -> NDArray[np.float64]:
-    """The score at which a new arc between two nodes would be as likely as all paths without it."""
+    """Return the score at which a new arc would be as likely as all the paths without it."""
     scores = lattice.acoustic + lattice.language
     forward, backward = _node_sums(lattice.sources, lattice.targets, scores, len(lattice.times))
     even: NDArray[np.float64] = forward[-1] - forward[sources] - backward[targets]
@@ -130,7 +130,7 @@ def break_even_scores(lattice: Lattice, sources: Ints, targets: Ints) -> NDArray
 def forward_backward(
     sources: Ints, targets: Ints, scores: NDArray[np.float64], node_count: int
 ) -> tuple[NDArray[np.float64], float]:
-    """Also gives the log of the summed probability of all paths."""
+    """Return the arcs' posteriors, and the log of the summed probability of all paths."""
     forward, backward = _node_sums(sources, targets, scores, node_count)
     return np.exp(forward[sources] + scores + backward[targets] - forward[-1]), forward[-1]
 

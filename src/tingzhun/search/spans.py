@@ -38,12 +38,12 @@ class Spans:
     sources: Ints  # [span], nodes
     targets: Ints  # [span], nodes
     log_likelihoods: NDArray[np.float64]  # [span]: CTC log likelihood of exactly one syllable
-    syllables: Floats  # [span, sound]: probability, given that it is one syllable
+    syllables: Floats  # [span, syllable]: probability, given that it is one syllable
     tones: Floats  # [span, tone]: likewise
 
 
 def find_spans(phones: Posteriors, anchors: Sequence[Anchor], real_syllables: Ints) -> Spans:
-    """Every anchor has a span, so that the proposal is always among the lattice's paths."""
+    """Find the spans. Every anchor gets one, so that the proposal is among the paths."""
     frames = {0, len(phones), *(anchor.start for anchor in anchors)}
     frames |= {anchor.end for anchor in anchors if anchor.foreign}
     for heard in align(phones, [], _SYLLABLE_BONUS):
@@ -84,7 +84,7 @@ def _sums(values: Floats, starts: Ints, stops: Ints) -> NDArray[np.float64]:
 def _likelihoods(
     blank: Floats, initials: Floats, finals: Floats, syllables: Ints, starts: Ints, stops: Ints
 ) -> NDArray[np.float64]:
-    """[span, sound]: the CTC forward sum over blank, initial, blank, final, blank.
+    """Return [span, syllable]: the CTC forward sum over blank, initial, blank, final, blank.
 
     Either unit may be swallowed, so that a syllable can have a single frame.
     """
@@ -116,6 +116,8 @@ class SpanCharacters(NamedTuple):
 
 
 class SpanEvidence:
+    """An utterance's spans, with what the phone model and the proposer say of each."""
+
     def __init__(
         self, phones: Posteriors, anchors: Sequence[Anchor], lexicon: Lexicon, voice: Voice | None
     ) -> None:
@@ -125,7 +127,7 @@ class SpanEvidence:
         self.covered = _covered(anchors, starts, stops)  # each span's anchors
         self.frames = _sounding(phones, starts, stops)
         self.opinions = {anchor.start: _opinion(anchor, lexicon) for anchor in anchors}
-        # [span, sound]: the proposer's probability for all characters that are said so.
+        # [span, syllable]: the proposer's probability for all characters that are said so.
         self.proposed_syllables = np.zeros((len(starts), BASE_SYLLABLE_COUNT), np.float32)
         for row, own in zip(self.proposed_syllables, self.covered, strict=True):
             for readings, probabilities in (self.opinions[anchor.start] for anchor in own):
@@ -141,13 +143,13 @@ class SpanEvidence:
         self._rate_excess = _rate_excess(anchors)
 
     def pause_scores(self) -> Scores:
-        """For no sound from each node to the next."""
+        """Return the scores of silence from each node to the next."""
         boundaries = self.spans.boundaries
         covered = _covered(self.anchors, boundaries[:-1], boundaries[1:])
         return self._ctc_scores(self.spans.pause_log_likelihoods) | _loss_scores(covered, kept=0)
 
     def scores(self, said: SpanCharacters) -> Scores:
-        """`Weights` says what each score is."""
+        """Return each character's acoustic scores, which `Weights` describes."""
         covered, spans = self.covered, said.spans
         anchored = np.array([bool(anchors) for anchors in covered], np.float32)[spans]
         texts = [{anchor.text for anchor in anchors} for anchors in covered]
@@ -217,7 +219,7 @@ def _covered(anchors: Sequence[Anchor], starts: Ints, stops: Ints) -> list[Seque
 
 
 def _sounding(phones: Posteriors, starts: Ints, stops: Ints) -> Ints:
-    """[span, 2]: the spans without the silence at either end."""
+    """Return the spans' frames as [span, 2], without the silence at either end."""
     marks = np.concatenate([[-len(phones)], np.flatnonzero(phones.is_sounding), [len(phones)]])
     first, last = marks[np.searchsorted(marks, starts)], marks[np.searchsorted(marks, stops) - 1]
     first, last = np.where(first < stops, first, starts), np.maximum(last, starts)

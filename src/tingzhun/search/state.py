@@ -47,7 +47,7 @@ class SearchState:
     @classmethod
     def of(cls, words: WordLattice, guidance: Guidance, weights: Weights, lexicon: Lexicon) -> Self:
         """Return the state of a search to which no terms have been added yet."""
-        scored = words.scored.weighed(weights)
+        scored = words.scored.weighted(weights)
         baseline = read_result(scored, words.marks, lexicon)
         return cls(
             words.heard,
@@ -61,8 +61,8 @@ class SearchState:
             arc_spots=np.full(len(scored.lattice.sources), -1, np.int32),
         )
 
-    def weighed_lattice(self) -> Lattice:
-        return self.scored.weighed(self.weights).lattice
+    def weighted_lattice(self) -> Lattice:
+        return self.scored.weighted(self.weights).lattice
 
     def with_scores(self, scores: Scores) -> Self:
         """Return it with more scores, each of which has a value for every arc."""

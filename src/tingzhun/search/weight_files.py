@@ -27,7 +27,7 @@ def kind_of(evidence: Evidence) -> str:
 
 
 def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:
-    """`tuned` is from `tingzhun tune`, and takes the place of the weights that it names."""
+    """Load the shipped weights, with those of a file from `tingzhun tune` in their place."""
     terms = json.loads(TERM_WEIGHTS_FILE.read_bytes())
     weights = {
         kind: [Weights(**stage, **terms.get(kind, terms["accurate"])) for stage in stages]

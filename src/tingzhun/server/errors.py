@@ -31,7 +31,7 @@ FAULTS = (
 
 
 def describe(fault: Exception) -> tuple[int, dict[str, Any]]:
-    """Its status, and its `error` object."""
+    """Return a fault's HTTP status and its `error` object."""
     if isinstance(fault, RequestValidationError | ValidationError):
         first = fault.errors()[0]
         place = [str(each) for each in first["loc"] if each not in ("body", "query", "path")]

@@ -68,7 +68,7 @@ class Guard:
         return await (answer or self._app)(scope, counted, with_headers)
 
     def _answer(self, connection: HTTPConnection) -> Response | None:
-        """In place of the application's, if the request is not to reach it."""
+        """Return the answer to a request that is not to reach the application."""
         headers, path, token = connection.headers, connection.scope["path"], self._access.token
         host = headers.get("host", "").lower()
         if not self._is_own(host):
@@ -91,7 +91,7 @@ class Guard:
         return refusal(401, "give the token: open /?token=..., or send it as a Bearer token")
 
     def _is_own(self, host: str) -> bool:
-        """A name that an attacker points at this machine must not pass. A bare address can't be."""
+        """Return whether the host is ours. An attacker can point a name here, but no address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:

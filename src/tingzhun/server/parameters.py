@@ -12,7 +12,7 @@ from tingzhun.formats.transcripts.cues import CueStyle
 
 
 def blocks(request: Request) -> Iterator[bytes]:
-    """For a route that runs on a worker thread."""
+    """Yield the request's body, for a route that runs on a worker thread."""
     stream = request.stream()
 
     async def take() -> bytes:

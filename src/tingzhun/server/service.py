@@ -35,7 +35,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Offer:
-    """By name, since no request may give a path."""
+    """The packs and grammars that requests may name, since no request may give a path."""
 
     domains: Mapping[str, str] = field(default_factory=dict)
     grammars: Mapping[str, str] = field(default_factory=dict)
@@ -93,7 +93,7 @@ class Service:
         terms: Iterable[str] = (),
         topic: str = "",
     ) -> Guidance:
-        """For what is not stored. As on the command line, learning comes with a speaker."""
+        """Return guidance for audio that is not stored. What was learned needs a speaker."""
         base = self._given(domain, grammar, tuple(terms), topic)
         return self.workspace.guidance(speaker, base) if speaker else base
 
@@ -108,7 +108,7 @@ class Service:
         return guidance.with_topic(topic) if topic else guidance
 
     def _warm_up(self) -> None:
-        """Each graph's and kernel's first run is slow, and should not be a user's."""
+        """Load the models and run them once, since a first run is slow."""
         try:
             recognizer = self.workspace.models.recognizer()
             noise = np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE).astype(np.float32)

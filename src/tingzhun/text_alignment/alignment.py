@@ -78,7 +78,7 @@ def _unscripted(timed: Sequence[Timed], cells: Cells) -> Iterator[Disagreement]:
 
 
 def _differs(draft: Draft, heard: Cells, lexicon: Lexicon) -> bool:
-    """By its sound, and by more than the recogniser's own slips and a speaker's fillers."""
+    """Return whether the syllables differ by more than a recogniser's slips and by fillers."""
 
     def syllables(cells: Iterable[Cell]) -> list[object]:
         return [syllable_of(cell.column.best, lexicon) for cell in cells]

@@ -16,7 +16,7 @@ Pair = tuple[int, int]
 
 
 def pair_up(script: Syllables, heard: Syllables) -> dict[int, int]:
-    """For a place in the script, its place in what was heard. Both always rise."""
+    """Map places in the script to places in what was heard. Both always rise."""
     pairs: dict[int, int] = {}
     done = 0, 0
     for here, there in [*_anchored(script, heard), (len(script), len(heard))]:
@@ -29,7 +29,7 @@ def pair_up(script: Syllables, heard: Syllables) -> dict[int, int]:
 
 
 def _anchored(script: Syllables, heard: Syllables) -> Iterator[Pair]:
-    """The longest rising chain of runs that both have."""
+    """Yield the longest rising chain of runs that both have."""
     places = defaultdict(list)
     for there in range(len(heard) - _ANCHOR + 1):
         places[tuple(heard[there : there + _ANCHOR])].append(there)
@@ -66,7 +66,7 @@ def _between(script: Syllables, heard: Syllables) -> Iterator[Pair]:
 
 
 def _matches(script: Syllables, heard: Syllables, *, is_slip: bool) -> Iterator[Pair]:
-    """In a long stretch, one syllable alone matches by chance."""
+    """Yield the pairs that edit distance finds. In a long stretch, a lone match is chance."""
     for block in Levenshtein.opcodes(script, heard):
         size = block.src_end - block.src_start
         if (block.tag == "equal" and size > 1) or (is_slip and block.tag in ("equal", "replace")):

@@ -18,7 +18,7 @@ from tingzhun.language.tokens import split_marked, to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.text_alignment.pairing import pair_up
 from tingzhun.workspace.editing.drafts import Cell, Cells, Draft
-from tingzhun.workspace.editing.merging import leading
+from tingzhun.workspace.editing.merging import with_best
 from tingzhun.workspace.editing.retyping import Frames, retyped
 
 _MIN_PAIRED = 0.4  # of a sentence's syllables, for it to count as spoken
@@ -40,7 +40,7 @@ def time_sentences(
     cells: Cells,
     searcher: Searcher,
 ) -> list[Timed]:
-    """`cells` are those of all that was `heard`, without the empty ones."""
+    """Time each sentence. `cells` are those of all that was `heard`, without the empty ones."""
     if not cells:
         raise FormatError("no speech was found in the recording")
     lexicon = searcher.lexicon
@@ -85,7 +85,7 @@ def _spoken_tokens(text: str) -> Iterator[str]:
 
 
 def _together(places: list[int], pairs: dict[int, int]) -> list[int]:
-    """A few syllables that were paired far from the rest of their sentence matched by chance."""
+    """Drop the few syllables that were paired, by chance, far from the rest of the sentence."""
     runs: list[list[int]] = []
     for place in places:
         if not runs or pairs[place] - pairs[runs[-1][-1]] > place - runs[-1][-1] + 8:
@@ -102,7 +102,7 @@ class _Placer:
         self._frames = Frames.of(heard)
 
     def place(self, sentence: ScriptSentence, first: int, last: int, earliest: Seconds) -> Timed:
-        """Somewhere from one heard cell to another."""
+        """Align a sentence somewhere between the heard cells `first` and `last`."""
         cells = self._cells
         start = max(cells[max(first, 0)].column.start - _MARGIN, earliest - 2 * FRAME_SECONDS)
         end = cells[min(last, len(cells) - 1)].column.end + FRAME_SECONDS
@@ -125,11 +125,13 @@ class _Placer:
 
 
 def _scripted(cell: Cell) -> Cell:
-    return replace(cell, column=leading(cell.column, cell.column.best), state="scripted", was=None)
+    return replace(
+        cell, column=with_best(cell.column, cell.column.best), state="scripted", was=None
+    )
 
 
 def _with_margins(timed: list[Timed], heard: Sequence[TimedEvidence]) -> Iterator[Timed]:
-    """Each takes some of the pause around it, and names the stretches that it was heard in."""
+    """Give each draft some of the pause around it, and the stretches that it was heard in."""
     drafts = [each.draft for each in timed if each.draft]
     middles = iter(pairwise([0, *((a.end + b.start) / 2 for a, b in pairwise(drafts)), np.inf]))
     sources = [(round(each.start, 3), round(each.end, 3)) for each in heard]

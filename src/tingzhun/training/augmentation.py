@@ -40,7 +40,7 @@ def record(speech: Samples, surroundings: Surroundings, random: Generator) -> Sa
     return speech
 
 
-def microphone(sound: Samples, random: Generator) -> Samples:
+def microphone(audio: Samples, random: Generator) -> Samples:
     """Apply a random tone colour, with random limits at both ends of the band."""
     colour = sum(
         np.interp(np.linspace(0, 1, len(_HERTZ)), np.linspace(0, 1, n), random.normal(0, spread, n))
@@ -48,22 +48,22 @@ def microphone(sound: Samples, random: Generator) -> Samples:
     )
     below = np.log2(random.uniform(30, 250) / _HERTZ).clip(min=0)
     above = np.log2(_HERTZ / random.uniform(4000, 12_000)).clip(min=0)
-    return equalise(sound, colour - 12 * below - 80 * above)
+    return equalise(audio, colour - 12 * below - 80 * above)
 
 
-def change_speed(sound: Samples, factor: float) -> Samples:
+def change_speed(audio: Samples, factor: float) -> Samples:
     """Play faster, which raises pitch and formants too."""
-    size = 1 << len(sound).bit_length()
-    resampled = np.fft.irfft(np.fft.rfft(sound, size), round(size / factor / 256) * 256)
-    return resampled[: len(sound) * len(resampled) // size].astype(np.float32)
+    size = 1 << len(audio).bit_length()
+    resampled = np.fft.irfft(np.fft.rfft(audio, size), round(size / factor / 256) * 256)
+    return resampled[: len(audio) * len(resampled) // size].astype(np.float32)
 
 
-def change_tempo(sound: Samples, factor: float) -> Samples:
+def change_tempo(audio: Samples, factor: float) -> Samples:
     """Speak faster at the same pitch, by overlapping windows where their waveforms agree."""
     hop, slack = to_samples(0.015), to_samples(0.006)
     window = np.hanning(2 * hop + 1)[:-1]
-    source = np.pad(sound, (slack, 6 * hop))
-    result = np.zeros(round(len(sound) / factor) + 2 * hop, np.float32)
+    source = np.pad(audio, (slack, 6 * hop))
+    result = np.zeros(round(len(audio) / factor) + 2 * hop, np.float32)
     taken = slack
     for start in range(0, len(result) - 2 * hop, hop):
         due = round(start * factor)
@@ -73,10 +73,10 @@ def change_tempo(sound: Samples, factor: float) -> Samples:
     return result[: -2 * hop]
 
 
-def telephone(sound: Samples) -> Samples:
-    """300 to 3,400 Hz, at the resolution of 8-bit μ-law."""
+def telephone(audio: Samples) -> Samples:
+    """Keep 300 to 3,400 Hz, at the resolution of 8-bit μ-law."""
     passband = np.where((_HERTZ > 300) & (_HERTZ < 3400), 0.0, -60.0)
-    narrow = equalise(sound, passband)
+    narrow = equalise(audio, passband)
     narrow /= np.abs(narrow).max() + 1e-9
     codes = np.rint(np.log1p(255 * np.abs(narrow)) / np.log(256) * 127)
     return equalise(np.sign(narrow) * (256 ** (codes / 127) - 1) / 255, passband)

@@ -43,7 +43,7 @@ class EncodedClip:
     syllables: Sequence[Syllable]
 
     def features(self) -> NDArray[np.float16]:
-        """[frame, feature]"""
+        """Load its features as [frame, feature]."""
         features: NDArray[np.float16] = np.load(self.path, mmap_mode="r")
         return features
 
@@ -59,7 +59,7 @@ def spread(entries: Sequence[Entry], random: Generator) -> list[Entry]:
 
 
 def load_clip(entry: Entry) -> Clip | None:
-    """None where the sounds cannot be labelled (digits, Latin letters) or there are too many."""
+    """Load and label a recording. Return None if it has digits or letters, or is too long."""
     text = to_script(entry.text, "simplified")
     labelled = [s for c, s in zip(text, read(text), strict=True) if c.isalnum()]
     syllables = [syllable for syllable in labelled if syllable]
@@ -71,7 +71,7 @@ def load_clip(entry: Entry) -> Clip | None:
 
 
 class ClipStore:
-    """Encoding is most of training's time, so a run that was stopped resumes from this cache."""
+    """Encodes clips into a cache, from which a run that was stopped resumes."""
 
     def __init__(self, encoder: Encoder, folder: Path, workers: int, seed: int) -> None:
         self._encoder = encoder
@@ -105,7 +105,7 @@ class ClipStore:
 def augmented_clip(
     entry: Entry, others: Sequence[Entry], surroundings: Surroundings, random: Generator
 ) -> Clip | None:
-    """Sometimes two recordings in a row, as real utterances run longer than the corpus's."""
+    """Augment a recording, or sometimes two in a row, since real utterances run longer."""
     clip = load_clip(entry)
     second = (
         load_clip(others[int(random.integers(len(others)))]) if random.random() < 0.08 else None
@@ -120,7 +120,7 @@ def augmented_clip(
 def short_clip(
     clip: Clip, placed: Sequence[Placed], surroundings: Surroundings, random: Generator
 ) -> Clip | None:
-    """One to five syllables cut from a sentence, with a little margin or none."""
+    """Cut one to five syllables from a sentence, with a little margin or none."""
     syllables = [each for each in placed if each.token >= 0]
     length = int(random.choice([1, 1, 1, 2, 2, 3, 4, 5]))
     if len(syllables) != len(clip.syllables) or len(syllables) < length:
@@ -139,10 +139,10 @@ def short_clip(
 
 
 def speechless_clip(surroundings: Surroundings, random: Generator) -> Clip:
-    sound = surroundings.noise(to_samples(0.3 + 7 * random.random() ** 2), random)
+    audio = surroundings.noise(to_samples(0.3 + 7 * random.random() ** 2), random)
     if random.random() < 0.4:
-        sound = reverberate(sound, surroundings.room(random))
-    return Clip(sound, [])
+        audio = reverberate(audio, surroundings.room(random))
+    return Clip(audio, [])
 
 
 def _augmented(clip: Clip, surroundings: Surroundings, random: Generator) -> Clip:
@@ -152,7 +152,7 @@ def _augmented(clip: Clip, surroundings: Surroundings, random: Generator) -> Cli
 
 
 def _quiet_point(samples: Samples, frame: int) -> int:
-    """The phone model marks a syllable a little after it begins, so look just before the mark."""
+    """Find the quietest sample just before a frame, since a syllable's mark comes late."""
     end = (frame + 1) * SAMPLES_PER_FRAME
     starts = range(max(end - 4 * SAMPLES_PER_FRAME, 0), min(end, len(samples)), _CUT_STEP)
     return min(starts, key=lambda start: float(samples[start : start + 2 * _CUT_STEP].var()))

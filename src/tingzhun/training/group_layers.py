@@ -41,7 +41,7 @@ def by_group(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 def fit_groups(
     recognizer: Recognizer, entries: Sequence[Entry], held_out: Sequence[Entry] | None, seed: int
 ) -> bytes:
-    """As a safetensors file. Given `held_out` speakers, it has only the layers that help them."""
+    """Fit the layers, as a safetensors file. With `held_out`, keep those that help there."""
     phone_model = recognizer.searcher.phone_model
     groups, tests = by_group(entries), by_group(held_out or ())
     general = phone_model.group_layer(None, None)
@@ -87,7 +87,7 @@ def unit_errors(lessons: Iterable[Lesson], searcher: Searcher, layer: Floats) ->
 
 
 def _lessons(recognizer: Recognizer, entry: Entry, speed: float) -> Iterator[Lesson]:
-    """The phone model knows its own training speech too well to learn more from it unchanged."""
+    """Yield lessons from the recording at another pitch, as the model knows the original."""
     samples = decode_whole(entry.path).mean(axis=1)
     if speed != 1:
         samples = change_tempo(change_speed(samples, speed), 1 / speed)

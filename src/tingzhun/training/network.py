@@ -1,4 +1,4 @@
-"""The phone model in PyTorch. `acoustic/head_graph.py` runs the same weights without it."""
+"""The heads in PyTorch. `acoustic/heads.py` runs the same weights without it."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -57,7 +57,7 @@ class PhoneNetwork(Trunk):
         self.tones = nn.Parameter(torch.zeros(1, TONES, HIDDEN_WIDTH))
 
     def forward(self, frames: Tensor, present: Tensor) -> Tensor:
-        """[batch, frame, feature] and a mask of [batch, frame, 1] to log posteriors."""
+        """Map [batch, frame, feature] and a mask of [batch, frame, 1] to log posteriors."""
         hidden = self.hidden(frames, present)
         return functional.linear(hidden, self._output_weight(), self.units.bias).log_softmax(-1)
 
@@ -72,7 +72,7 @@ class PhoneNetwork(Trunk):
 
 
 def _convolve(layer: nn.Module, frames: Tensor) -> Tensor:
-    """As a picture one pixel high with channels last, which needs no copy of the frames."""
+    """Convolve the frames as a picture one pixel high, channels last, which needs no copy."""
     assert isinstance(layer, nn.Conv1d)
     picture = frames[:, None].permute(0, 3, 1, 2)
     padding = (0, layer.kernel_size[0] // 2)

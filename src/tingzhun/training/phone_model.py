@@ -51,7 +51,7 @@ class Recipe:
 def train_phone_model(
     corpora: Sequence[Sequence[Entry]], encoder: Encoder, recipe: Recipe
 ) -> PhoneNetwork:
-    """The encoder should have one thread: a clip for each core is faster than sharing one clip."""
+    """Train it. Give the encoder one thread, since a clip for each core is the fastest."""
     random = np.random.default_rng(recipe.seed)
     torch.manual_seed(recipe.seed)
     folder = cache_root() / f"training-{encoder.fingerprint}"
@@ -140,7 +140,7 @@ def _loss(network: PhoneNetwork, batch: Sequence[EncodedClip]) -> Tensor:
 
 
 def _batches(examples: Sequence[EncodedClip], random: Generator) -> list[list[EncodedClip]]:
-    """Examples of about one length go together, so that little time is spent on padding."""
+    """Batch examples of about one length, so that little time is spent on padding."""
     batches: list[list[EncodedClip]] = [[]]
     for example in sorted(examples, key=lambda each: each.frames * random.uniform(0.95, 1.05)):
         if batches[-1] and (len(batches[-1]) + 1) * example.frames > _BATCH_FRAMES:

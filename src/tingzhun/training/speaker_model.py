@@ -75,8 +75,8 @@ def _speech_by_speaker(entries: Sequence[Entry]) -> list[Samples]:
 def _excerpt(speech: Samples, speed: float, random: Generator) -> Samples:
     """Return a clip at the voice's pitch and a random pace."""
     length, pace = _CLIP_FRAMES * SAMPLES_PER_FRAME, random.uniform(0.95, 1.5)
-    sound = change_speed(looped(speech, round(1.05 * pace * length), random), speed)
-    return np.resize(change_tempo(sound, pace / speed), length)
+    audio = change_speed(looped(speech, round(1.05 * pace * length), random), speed)
+    return np.resize(change_tempo(audio, pace / speed), length)
 
 
 def _mixture(speech: Sequence[Samples], random: Generator) -> tuple[Samples, NDArray[Any]]:

@@ -75,14 +75,14 @@ def decay_time(response: Samples) -> Seconds:
     return float(3 * (stop - start) / SAMPLE_RATE)
 
 
-def reverberate(sound: Samples, response: Samples) -> Samples:
-    heard = fftconvolve(sound, response / np.linalg.norm(response))
-    return np.asarray(heard[: len(sound)], np.float32)
+def reverberate(audio: Samples, response: Samples) -> Samples:
+    heard = fftconvolve(audio, response / np.linalg.norm(response))
+    return np.asarray(heard[: len(audio)], np.float32)
 
 
-def with_noise(sound: Samples, noise: Samples, decibels: float) -> Samples:
-    """Add noise whose deviation is 1, so that the sound is `decibels` above it."""
-    return np.asarray(sound + noise * sound.std() / 10 ** (decibels / 20), np.float32)
+def with_noise(audio: Samples, noise: Samples, decibels: float) -> Samples:
+    """Add noise whose deviation is 1, so that the audio is `decibels` above it."""
+    return np.asarray(audio + noise * audio.std() / 10 ** (decibels / 20), np.float32)
 
 
 def any_noise(length: int, random: Generator) -> Samples:
@@ -91,7 +91,7 @@ def any_noise(length: int, random: Generator) -> Samples:
 
 
 def room_noise(length: int, random: Generator) -> Samples:
-    """Noise of a random colour, whose level drifts."""
+    """Make noise of a random colour, whose level drifts."""
     noise = equalise(random.standard_normal(length), np.cumsum(random.normal(-4, 6, 9)))
     drift = random.normal(0, random.uniform(0, 0.6), 3 + length // 6000)
     return unit_level(noise * np.exp(_stretch(drift, length)))
@@ -104,18 +104,18 @@ def hum(length: int, random: Generator) -> Samples:
 
 
 def knocks(length: int, random: Generator) -> Samples:
-    """Clicks, thuds and breath-like bursts over a faint floor."""
-    sound = 0.02 * room_noise(length, random)
+    """Make clicks, thuds and breath-like bursts over a faint floor."""
+    audio = 0.02 * room_noise(length, random)
     for start in random.integers(0, length, 1 + length // 12_000):
         burst = room_noise(to_samples(random.uniform(0.03, 0.6)), random)
         shapes = np.hanning(len(burst)), np.exp(-np.linspace(0, 8, len(burst)))
-        _add(sound, burst * shapes[random.integers(2)] * random.random(), start)
-    return unit_level(sound)
+        _add(audio, burst * shapes[random.integers(2)] * random.random(), start)
+    return unit_level(audio)
 
 
 def music(length: int, random: Generator) -> Samples:
-    """A few pitched voices on one beat, sometimes with drums."""
-    sound = np.zeros(length, np.float32)
+    """Make a few pitched voices on one beat, sometimes with drums."""
+    audio = np.zeros(length, np.float32)
     beat = to_samples(random.uniform(0.15, 0.5))
     key = random.uniform(55, 110)
     for _ in range(random.integers(1, 5)):
@@ -130,21 +130,21 @@ def music(length: int, random: Generator) -> Samples:
             partials = random.choice(scale) * np.arange(1, 11)
             audible = timbre * (partials < SAMPLE_RATE / 2)
             note = (audible[:, None] * np.sin(2 * np.pi * np.outer(partials, wavering))).sum(axis=0)
-            _add(sound, note * envelope, start)
+            _add(audio, note * envelope, start)
     if random.random() < 0.5:
         drums = [room_noise(beat, random) * np.exp(-np.linspace(0, 12, beat)) for _ in range(3)]
         for start in range(0, length, beat):
-            _add(sound, drums[random.integers(3)], start)
-    return unit_level(sound)
+            _add(audio, drums[random.integers(3)], start)
+    return unit_level(audio)
 
 
-def equalise(sound: NDArray[np.floating], decibels: NDArray[np.floating]) -> Samples:
+def equalise(audio: NDArray[np.floating], decibels: NDArray[np.floating]) -> Samples:
     """Apply gains that are spread evenly, in octaves, from 30 Hz to 8 kHz."""
-    size = 1 << len(sound).bit_length()
+    size = 1 << len(audio).bit_length()
     octaves = np.log2(np.maximum(np.fft.rfftfreq(size, 1 / SAMPLE_RATE), 1))
     gain = np.interp(octaves, np.linspace(5, 13, len(decibels)), decibels)
-    filtered = np.fft.irfft(np.fft.rfft(sound, size) * 10 ** (gain / 20))
-    return np.asarray(filtered[: len(sound)], np.float32)
+    filtered = np.fft.irfft(np.fft.rfft(audio, size) * 10 ** (gain / 20))
+    return np.asarray(filtered[: len(audio)], np.float32)
 
 
 def _stretch(points: NDArray[np.floating], length: int) -> NDArray[np.floating]:
@@ -152,9 +152,9 @@ def _stretch(points: NDArray[np.floating], length: int) -> NDArray[np.floating]:
     return np.asarray(np.interp(places, np.arange(len(points)), points))
 
 
-def _add(sound: Samples, part: NDArray[np.floating], start: int) -> None:
-    sound[start : start + len(part)] += part[: len(sound) - start]
+def _add(audio: Samples, part: NDArray[np.floating], start: int) -> None:
+    audio[start : start + len(part)] += part[: len(audio) - start]
 
 
-def unit_level(sound: NDArray[np.floating]) -> Samples:
-    return np.asarray(sound / (sound.std() + 1e-9), np.float32)
+def unit_level(audio: NDArray[np.floating]) -> Samples:
+    return np.asarray(audio / (audio.std() + 1e-9), np.float32)

@@ -120,7 +120,7 @@ def _with_term_arcs(searcher: Searcher, trial: TermTrial, kind: str) -> Iterator
 
 def _thinned(scored: ScoredLattice, lesson: Lesson, weights: Weights) -> ScoredLattice:
     """Keep the arcs that are likely, would be if errors cost more, or lead to a close term."""
-    lattice = scored.weighed(weights).lattice
+    lattice = scored.weighted(weights).lattice
     is_term = scored.scores.get("term_length", 0 * lattice.sources) > 0
     gap = (
         break_even_scores(lattice, lattice.sources, lattice.targets)
@@ -129,10 +129,10 @@ def _thinned(scored: ScoredLattice, lesson: Lesson, weights: Weights) -> ScoredL
     )
     lifted = replace(lattice, language=lattice.language + is_term * gap.clip(0, 12))
     likely = np.maximum(arc_posteriors(lattice), arc_posteriors(lifted) / 10)
-    some = scored.weighed(weights).only((likely > 1e-9) | is_term)
+    some = scored.weighted(weights).select((likely > 1e-9) | is_term)
     costs = ERROR_COST * np.array(lesson.arc_errors(some.lattice))
     wanted = arc_posteriors(replace(some.lattice, language=some.lattice.language - costs))
-    return some.only((likely[(likely > 1e-9) | is_term] > 1e-4) | (wanted > 1e-4))
+    return some.select((likely[(likely > 1e-9) | is_term] > 1e-4) | (wanted > 1e-4))
 
 
 def _lists_for(

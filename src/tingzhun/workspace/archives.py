@@ -25,7 +25,7 @@ _MEMBER = re.compile(rf"{re.escape(DATABASE)}|{re.escape(MANIFEST)}|{AUDIO}/\w+(
 
 
 def back_up(storage: Storage, path: Path) -> None:
-    """Others may go on editing meanwhile. Caches are left out."""
+    """Write a zip of all but the caches. Others may go on editing meanwhile."""
     with writing_whole(path) as file, tempfile.TemporaryDirectory(dir=path.parent) as folder:
         snapshot = Path(folder, DATABASE)
         names = [f"{AUDIO}/{name}" for name in storage.snapshot(snapshot)]
@@ -48,7 +48,7 @@ def restore(path: Path, folder: Path) -> None:
 
 
 def write_clips(file: IO[bytes], clips: Iterable[tuple[Samples, str, Speaker | None]]) -> None:
-    """Audio and text, from which any later models can learn again."""
+    """Write a zip of audio and text, from which any later models can learn again."""
     rows = []
     with zipfile.ZipFile(file, "w") as archive:
         for number, (samples, text, who) in enumerate(clips, 1):

@@ -21,7 +21,7 @@ _PICK, _QUICK, _SLOW = Urgency.PICK, Urgency.AHEAD, Urgency.REQUEST
 
 
 class Background:
-    """A job is a generator, and can be cancelled wherever it yields."""
+    """Runs jobs. A job is a generator, and can be cancelled wherever it yields."""
 
     def __init__(
         self, storage: Storage, lexicon: Lexicon, voices: Voices, redecoder: Redecoder
@@ -38,7 +38,7 @@ class Background:
         self.looks_ahead = True
 
     def follow(self, cursor: Draft, words: Collection[Term], speakers: Collection[str]) -> None:
-        """`words` have just been learned or unlearned."""
+        """Start what follows an edit at `cursor`, which has taught or untaught the `words`."""
         if words:
             self._start(_QUICK, self._spread(cursor, words))
         if self.looks_ahead and cursor.is_confirmed:
@@ -53,12 +53,12 @@ class Background:
         self._start(_PICK, map(self._redecoder.follow_pick, [draft], [column]))
 
     def prepare(self, draft: Draft) -> None:
-        """The operator has turned to it, and will want a pick in it to be quick."""
+        """Search the draft that the operator has turned to, so that a pick in it is quick."""
         self._focus = draft
         self._start(_QUICK, (self._redecoder.search(d) for d in [draft] if d is self._focus))
 
     def wait(self) -> None:
-        """Until every job is done. Raises the first fault among them."""
+        """Wait until every job is done, and raise the first fault among them."""
         while self._jobs:
             self._jobs.pop(0).result()
 
@@ -100,7 +100,7 @@ class Background:
             yield self._redecoder.apply_words(draft, texts, only)
 
     def _look_ahead(self, cursor: Draft) -> Iterator[object]:
-        """The operator turns to the next utterance now, and will want a pick in it to be quick."""
+        """Search the next unconfirmed utterance, so that a pick in it is quick."""
         yield from map(
             self._redecoder.search, self._storage.utterances.later_unconfirmed(cursor, 1)
         )

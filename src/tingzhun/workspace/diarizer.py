@@ -9,7 +9,7 @@ import numpy as np
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.transcript import Word
 from tingzhun.core.units import Floats, Seconds
-from tingzhun.diarization.clustering import unit
+from tingzhun.diarization.clustering import normalised
 from tingzhun.diarization.turns import Turn, find_turns, label_of, speech_of
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.merging import spaced
@@ -64,7 +64,7 @@ class Diarizer:
     def _apply(
         self, seen: Draft, words: Sequence[Word], turns: list[Turn], labels: list[str | None]
     ) -> None:
-        """What the operator has heard or edited stays whole, and goes to its main voice."""
+        """Split a draft into its turns. One that was heard or edited goes to its main voice."""
         main = max(turns, key=lambda turn: len(turn.words))
         with self._storage.transaction():
             if draft := self._storage.utterances.find(seen.id):
@@ -81,12 +81,14 @@ class Diarizer:
                     self.remember(part, turn.embeddings)
 
     def _known(self, voices: list[Floats]) -> dict[int, str]:
-        """The likest pairs first, and each name once."""
+        """Match voices to named speakers: the most similar pairs first, and each name once."""
         pairs = []
         for name in (speaker.name for speaker in self._storage.speakers.all()):
             if embeddings := self._embeddings_of(name) or self._listen_again(name):
-                known = unit(np.sum(embeddings, axis=0))
-                pairs += [(float(known @ unit(each)), n, name) for n, each in enumerate(voices)]
+                known = normalised(np.sum(embeddings, axis=0))
+                pairs += [
+                    (float(known @ normalised(each)), n, name) for n, each in enumerate(voices)
+                ]
         names: dict[int, str] = {}
         for similarity, number, name in sorted(pairs, reverse=True):
             if similarity >= KNOWN_VOICE and name not in names.values():
@@ -97,7 +99,7 @@ class Diarizer:
         return self._storage.speakers.embeddings(name, self._fingerprint(), _MAX_EMBEDDINGS)
 
     def _listen_again(self, name: str) -> list[Floats]:
-        """Return new prints for a speaker whose prints all came from another model."""
+        """Compute embeddings for a speaker whose stored ones all came from another model."""
         for draft in self._storage.utterances.latest_of(name, _RENEWED_EMBEDDINGS):
             with contextlib.suppress(AudioError, WorkspaceError):  # its audio may be gone
                 if heard := self._evidence.of(draft):

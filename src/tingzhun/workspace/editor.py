@@ -26,8 +26,9 @@ MAX_TEXT_LENGTH = 2000  # characters in an utterance
 
 
 class Editor:
-    """An operation takes the utterance as the operator saw it, and gives it as it then is. Places
-    are offsets in its text, but a pick takes a column's index.
+    """Each operation takes the draft as the operator saw it, and returns it as it then is.
+
+    Places are offsets in its text, but a pick takes a column's index.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Editor:
         self._signature: tuple[str, str] | None = None
 
     def signed(self, author: str, key: str) -> Self:
-        """An editor for one edit, which is stored together with a receipt."""
+        """Return an editor for one edit, which is stored together with a receipt."""
         editor = copy(self)
         editor._signature = author, key
         return editor
@@ -83,7 +84,7 @@ class Editor:
         return self._retype("replace", draft, start, stop, text)
 
     def replace_all(self, recording: int, old: str, new: str) -> list[Draft]:
-        """One edit, however many utterances it changes."""
+        """Replace a text throughout a recording, as one edit."""
         drafts = self._storage.utterances.containing(recording, old) if old else []
         if not drafts:
             raise WorkspaceError(f"{old!r} is not in the recording")
@@ -95,14 +96,14 @@ class Editor:
         return self._edit("replace", drafts, after)
 
     def add(self, drafts: Sequence[Draft], text: str | None = None) -> list[Draft]:
-        """New utterances. With `text`, there is one, and that is what was said in it."""
+        """Add new utterances. With `text`, there is one, and that is what was said in it."""
         if text is not None:
             cells = self._cells(drafts[0], _tidy(text, may_be_bare=False))
             drafts = [replace(drafts[0], cells=cells)]
         return self._edit("add", [], drafts)
 
     def edit_cue(self, draft: Draft, edit: CueEdit) -> Draft:
-        """It takes the place of an earlier decision about the same thing."""
+        """Add a subtitler's decision, in place of any earlier one about the same edge."""
         if not draft.text:
             raise WorkspaceError(f"utterance {draft.id} has no text to make cues of")
         columns = [draft.columns[run.start] for run in units(draft.cells)]
@@ -125,7 +126,7 @@ class Editor:
         return self._change("accept", draft, draft.suggestion)
 
     def split(self, draft: Draft, place: int) -> tuple[Draft, Draft]:
-        """Punctuation at `place` stays with the first half."""
+        """Split it in two. Punctuation at `place` stays with the first half."""
         cells = draft.cells
         for run in units(cells)[1:]:
             before = text_of(cells[: run.start])
@@ -136,7 +137,7 @@ class Editor:
         raise WorkspaceError(f"{place} is not between two words or characters of {draft.text}")
 
     def merge(self, draft: Draft) -> Draft:
-        """With the next utterance of its channel."""
+        """Join it to the next utterance of its channel."""
         if (other := self._storage.utterances.next_in_channel(draft)) is None:
             raise WorkspaceError(f"no utterance follows utterance {draft.id}")
         if len(draft.text + other.text) > MAX_TEXT_LENGTH:
@@ -150,17 +151,17 @@ class Editor:
     def set_speaker(
         self, draft: Draft, name: str | None, accent: str | None = None, gender: str | None = None
     ) -> Draft:
-        """It is then searched again in the background, with that speaker's voice."""
+        """Say who spoke, and search it again in the background with that speaker's voice."""
         return self._set_speakers([draft], name, accent, gender)[0]
 
     def name_speaker(self, recording: int, label: str | None, name: str | None) -> list[Draft]:
-        """For every utterance with that label. A name that another label has merges the two."""
+        """Name every utterance with that label. A name that another label has merges the two."""
         if not (drafts := self._storage.utterances.labelled(recording, label)):
             raise WorkspaceError(f"recording {recording} has no utterance by {label}")
         return self._set_speakers(drafts, name)
 
     def set_topic(self, draft: Draft, path: str | os.PathLike[str] | None) -> Draft:
-        """For this utterance and those after it, as far as they had the same topic as it."""
+        """Set the topic of this utterance, and of the later ones that had the same as it."""
         text = None if path is None else read_document(Path(path))
         with self._storage.transaction():
             topic = self._storage.recordings.store_text(text)
@@ -170,7 +171,7 @@ class Editor:
         return saved[0]
 
     def confirm(self, draft: Draft, text: str | None = None) -> Draft:
-        """It is right, or `text` is. The machine leaves it alone, and learns from it."""
+        """Mark its text, or `text`, as right. The machine leaves it alone, and learns from it."""
         cells = (
             draft.cells
             if text in (None, draft.text)
@@ -217,6 +218,7 @@ class Editor:
         return self._commit(recording, partial(self._history.edit, operation, before, after))
 
     def _commit(self, recording: int, edit: Callable[[], list[Draft]]) -> list[Draft]:
+        """Make an edit in one transaction with its receipt, and start what follows from it."""
         with self._storage.transaction():
             known = self._storage.words.by_text()
             saved = edit()
@@ -243,7 +245,7 @@ def _tidy(text: str, *, may_be_bare: bool) -> str:
 
 
 def _guarded(draft: Draft, stays_confirmed: bool) -> Cells:
-    """Confirmed text is still the operator's after it has been joined to text that is not."""
+    """Fix a confirmed draft's cells, so that they stay when it joins an unconfirmed one."""
     if stays_confirmed or not draft.is_confirmed:
         return draft.cells
     return tuple(cell if cell.is_fixed else replace(cell, state="typed") for cell in draft.cells)

@@ -49,7 +49,7 @@ class EvidenceCache:
                 self._size += len(data)
 
     def samples(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
-        """[sample, channel]"""
+        """Return that stretch of the draft's recording as [sample, channel]."""
         with self._lock:
             path = self._storage.recordings.get(draft.recording).audio
             if self._excerpts is None or self._excerpts.path != path:
@@ -61,7 +61,7 @@ class EvidenceCache:
         return samples[:, [int(draft.channel.split()[-1]) - 1]] if draft.channel else samples
 
     def trim(self) -> None:
-        """Past the cap, drop what was used longest ago, down to nine tenths of it."""
+        """Drop what was used longest ago, once past the cap, down to nine tenths of it."""
         with self._lock, contextlib.suppress(OSError):  # another process may be trimming too
             files = sorted(
                 (p.stat().st_mtime, p.stat().st_size, p) for p in self._folder.glob("*/*")

@@ -37,13 +37,13 @@ def export(
 
 
 def file_name(name: str, form: ExportFormat) -> str:
-    """For the recording of that name, which a user may have given any characters."""
+    """Return a safe file name for a recording, whose own name may have any characters."""
     safe = "".join("_" if each in '\\/:*?"<>|' or each < " " else each for each in name)
     return f"{_stem(safe).strip('. ')[:80] or 'transcript'}.{'zip' if form == 'manifest' else form}"
 
 
 def _stem(name: str) -> str:
-    """1.5 in a title is no suffix."""
+    """Return the name without its suffix. The .5 of 1.5 in a title is none."""
     suffix = PurePath(name).suffix
     is_suffix = suffix.isascii() and suffix[1:].isalnum() and not suffix[1:].isdigit()
     return name.removesuffix(suffix) if is_suffix else name

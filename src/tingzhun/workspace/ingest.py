@@ -1,4 +1,4 @@
-"""From a recording's sound to its first drafts."""
+"""From a recording's audio to its first drafts."""
 
 import json
 import threading
@@ -92,7 +92,7 @@ class Ingest:
         self.finish(recording.id)
 
     def search(self, recording: int, heard: TimedEvidence) -> SearchResult:
-        """With the recording's settings as they are now. Nothing is stored."""
+        """Search with the recording's settings as they are now. Nothing is stored."""
         return self._redecoder.search_stretch(self._empty(recording, heard), heard)
 
     def keep(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft | None:
@@ -110,7 +110,7 @@ class Ingest:
     def adopt(
         self, recording: int, heard: Iterable[TimedEvidence], drafts: Iterable[Draft]
     ) -> None:
-        """Drafts that were made elsewhere, from this sound."""
+        """Store drafts that were made elsewhere, with their evidence."""
         for each in heard:
             self._evidence.put(recording, each.speaker, each.start, [each])
         with self._storage.transaction():
@@ -130,7 +130,7 @@ class Ingest:
         self._recordings.change(recording, is_complete=True)
 
     def gap(self, recording: int, start: Seconds, end: Seconds, recognises: bool) -> list[Draft]:
-        """New drafts, not yet stored, for a stretch that the operator takes for speech."""
+        """Return unsaved drafts for a stretch that the operator takes for speech."""
         found = self._recordings.get(recording)
         if not (
             start < end <= start + MAX_GAP_SECONDS and (found.is_complete or start < found.reached)

@@ -1,4 +1,4 @@
-"""Recordings as plain 16 kHz sound, which any browser plays and which can be read at any place."""
+"""Recordings as plain 16 kHz audio, which any browser plays and which can be read at any place."""
 
 import contextlib
 import threading
@@ -21,7 +21,7 @@ _STEPS_A_WRITE = 500
 
 
 class Playback:
-    """A copy is made when a recording is first asked for, and is read while it grows."""
+    """Makes a copy when a recording is first asked for, and reads it while it grows."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -29,12 +29,12 @@ class Playback:
         self._copying: dict[int, tuple[Future[None], threading.Event]] = {}
         self._lock = threading.Lock()
 
-    def sound(self, recording: Recording, start: Seconds, end: Seconds) -> bytes:
-        """A WAV file, which is shorter if the recording is."""
+    def audio(self, recording: Recording, start: Seconds, end: Seconds) -> bytes:
+        """Return a WAV file, which is shorter if the recording is."""
         return read_wave(self._reaching(recording, end)[0], start, end)
 
     def levels(self, recording: Recording, start: Seconds) -> tuple[bytes, bool]:
-        """Each 20 ms step's peak from 0 (silence) to 255, and whether they reach the end."""
+        """Return each 20 ms step's peak from 0 to 255, and whether they reach the end."""
         path, is_whole = self._reaching(recording, start + 1)
         peaks = wave_peaks(path, start, STEP_SAMPLES)
         return (np.log2(peaks + 1.0) * 17).astype(np.uint8).tobytes(), is_whole

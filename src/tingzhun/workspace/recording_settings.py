@@ -1,4 +1,4 @@
-"""What a recording's searches are told by the user: its pack, terms, topic and traits."""
+"""What the user has told a recording's searches: its pack, terms, topic and traits."""
 
 import json
 import logging

@@ -61,11 +61,11 @@ class Redecoder:
         return self._models.searcher().finish(self._prepared(draft, heard), pins)
 
     def refresh(self, draft: Draft) -> Draft:
-        """What the operator did not ask for is only suggested, once the text has been delivered."""
+        """Search it again. Text that has been delivered gets only a suggestion."""
         return self._apply(draft, self.search(draft), None, is_asked_for=False)
 
     def follow_pick(self, draft: Draft, column: int) -> Draft:
-        """The operator has read what comes before the pick, so only its word may change there."""
+        """Search again from the picked word onward, since the operator has read the rest."""
         word = word_around(
             [each.best or "，" for each in draft.columns], column, self._models.lexicon
         )
@@ -155,7 +155,7 @@ def _changed_to(cells: Cells, words: Collection[str]) -> list[Window]:
 
 
 def _all_but_function_words(old: Cells, new: Sequence[Cell]) -> list[Window]:
-    """Nothing that is learned elsewhere can say whether this 他 is a 她."""
+    """Return the windows that may change. Nothing learned elsewhere tells a 他 from a 她."""
     theirs = [cell.column for cell in new if cell.column.best in FUNCTION_WORDS]
     return [
         (column.start, column.end)

@@ -46,7 +46,7 @@ class Speakers:
         return self._storage.speakers.all()
 
     def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
-        """Gives the name as it is stored. An empty trait clears it."""
+        """Make or update a speaker, and return the stored name. An empty trait clears it."""
         return self._storage.speakers.declare(name, accent, gender)
 
     def learn(self, name: str, entries: Iterable[Entry] = ()) -> Adaptation:
@@ -60,7 +60,7 @@ class Speakers:
         return self._voices.adapt(name)
 
     def export(self, name: str, path: str | os.PathLike[str]) -> int:
-        """Gives the number of utterances."""
+        """Write a speaker's confirmed utterances to a zip, and return their number."""
         drafts = self._storage.utterances.confirmed_of(self._storage.speakers.get(name).name)
         with writing_whole(Path(path)) as file:
             if not (count := self.write_clips(file, drafts)):
@@ -68,7 +68,7 @@ class Speakers:
         return count
 
     def write_clips(self, file: IO[bytes], drafts: Iterable[Draft]) -> int:
-        """A zip of their audio and a manifest. Gives the number of utterances."""
+        """Write a zip of the drafts' audio and a manifest, and return their number."""
         known, spoken = {each.name: each for each in self.all()}, [d for d in drafts if d.text]
         clips = (
             (

@@ -94,7 +94,7 @@ def _spoken(draft: Draft) -> str:
 
 
 def _part(heard: TimedEvidence, draft: Draft, searcher: Searcher) -> Evidence:
-    """What is left to one half of a split."""
+    """Return the part of the evidence that lies in one half of a split utterance."""
     evidence = heard.evidence
     first, stop = (round((time - heard.start) / FRAME_SECONDS) for time in (draft.start, draft.end))
     _, anchors = searcher.align(evidence.hidden, evidence.proposal or ())

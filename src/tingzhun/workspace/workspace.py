@@ -52,7 +52,7 @@ def workspace_folder(given: PathLike | None = None) -> Path:
 
 
 class Workspace:
-    """The models are loaded only when something has to be heard or searched."""
+    """Opens or creates one. The models are loaded only when they are first needed."""
 
     def __init__(
         self,
@@ -162,7 +162,7 @@ class Workspace:
         return self.storage.utterances.stamp()
 
     def between(self, recording: int, start: Seconds, end: Seconds) -> list[Utterance]:
-        """The utterances that sound in that time. Unlike an export, this delivers nothing."""
+        """Return the utterances in that time. Unlike an export, this delivers nothing."""
         return self._written(self.storage.utterances.overlapping(recording, start, end))
 
     def change_settings(self, recording: int, **settings: Any) -> tuple[str, ...]:
@@ -187,11 +187,11 @@ class Workspace:
         return tuple(each.rpartition(".txt")[2].lstrip(",: ") for each in guidance.problems)
 
     def mark_played(self, draft: Draft) -> None:
-        """From now on, the machine only suggests changes to it."""
+        """Mark it as delivered, after which the machine only suggests changes to it."""
         self.storage.utterances.mark_delivered(draft.id)
 
     def export(self, recording: int, script: ChineseScript = "simplified") -> Transcript:
-        """Exported text gets only suggestions afterwards, as played text does."""
+        """Return the transcript, and mark all of it as delivered."""
         check_choice("script", script, ChineseScript)
         with self.storage.transaction():
             drafts = self.utterances(recording)
@@ -199,7 +199,7 @@ class Workspace:
         return Transcript(tuple(in_script(each, script) for each in self._written(drafts)))
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
-        """What has been learned, for recognising something without storing it."""
+        """Return what has been learned, for recognising something without storing it."""
         return self._redecoder.with_learned(base or Guidance(), speaker)
 
     def empty_trash(self) -> int:
@@ -231,7 +231,7 @@ class Workspace:
 
 
 def _storable(name: str, value: Any) -> Any:
-    """Paths are made absolute, since the recording is searched again from any folder."""
+    """Make an option's paths absolute, since the recording is searched again from any folder."""
     if name == "terms":
         raise TypeError("a recording's terms must be in a file: pass term_files")
     if name == "term_files":

@@ -25,7 +25,7 @@ _RETRIES = urllib3.Retry(
 
 class Endpoint:
     def __init__(self, address: str) -> None:
-        """`address` is the API's base, and may end in `#model`."""
+        """Take the API's base address, which may end in `#model`."""
         try:
             parts = urlsplit(address)
             self._timeout = float(os.environ.get("TINGZHUN_PROPOSER_TIMEOUT") or 60)

@@ -42,7 +42,7 @@ def open_sherpa(checkpoint: Checkpoint, threads: int) -> Callable[[Samples], str
 
 
 def _is_sense_voice(model: Path, tokens: Path) -> bool:
-    """Or it is Paraformer. Anything else is refused."""
+    """Return True for SenseVoice and False for Paraformer, and refuse any other model."""
     import onnx
 
     try:

@@ -61,7 +61,7 @@ class Alternatives:
         )
 
     def _spellings(self, node: Node) -> dict[int, float]:
-        """By place, for the Latin words of the text that ends there."""
+        """Return each Latin word's probability of spelling, by its place in the node's text."""
         spellings: dict[int, float] = {}
         while node.text and node.parent:
             if self._vocabulary.has_letter(node.token):
@@ -110,6 +110,6 @@ def _probabilities(
 
 
 def _in_step(tokens: list[str], best: list[str]) -> bool:
-    """False for a branch that has gained or lost a token, whose places are then not the best's."""
+    """Return whether a branch has neither gained nor lost a token against the best text."""
     recent = list(zip(tokens, best, strict=False))[-4:]
     return sum(own != other for own, other in recent) <= 2

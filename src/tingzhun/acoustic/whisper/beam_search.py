@@ -27,7 +27,7 @@ _SWALLOWED_GAP = 0.4  # for one that speakers often swallow
 _SPELLED_GAP = 0.2  # for a syllable that a Latin word or a number accounts for
 _MISMATCH_WEIGHT = 0.25
 _MAX_SPELLED = 4  # syllables for one piece of a word or number
-# The mean clarity of the heard syllables, and the share of its costs that the guide then charges.
+# The mean clarity of the heard syllables, and the share of its costs that the constraint charges.
 _CLARITIES, _TRUSTS = (0.3, 0.8), (0.25, 1)
 _SWALLOWED = frozenset(PARTICLES + "了的儿")
 
@@ -36,7 +36,7 @@ Costs: TypeAlias = NDArray[np.floating]  # [n]: of the text against the first n 
 
 class PhoneConstraint:
     def __init__(self, phones: Posteriors, lexicon: Lexicon, *, is_english: bool = False) -> None:
-        """The phone model knows no English, which it leaves to the decoder."""
+        """Find the syllables to hold the decoder to. In English there are none."""
         heard = [] if is_english else align(phones, [], extra=0)
         likelihoods = np.zeros((len(heard), BASE_SYLLABLE_COUNT), np.float32)
         for row, each in zip(likelihoods, heard, strict=True):
@@ -46,7 +46,7 @@ class PhoneConstraint:
         clarity = likelihoods.max(axis=1)
         self._trust = float(np.interp(clarity.mean(), _CLARITIES, _TRUSTS)) if heard else 1
         self.start: Costs = self._trust * np.cumsum([0, *(_GAP * (0.3 + 0.7 * clarity))])
-        # [sound, syllable]
+        # [base syllable, heard syllable]
         self._mismatches = self._trust * _MISMATCH_WEIGHT * np.log(clarity / likelihoods.T)
         self._lexicon = lexicon
 
@@ -69,7 +69,7 @@ class PhoneConstraint:
 
 
 class _Branch(NamedTuple):
-    rank: float  # the decoder's score, less the guide's cost
+    rank: float  # the decoder's score, less the constraint's cost
     node: Node
     costs: Costs
     pending: bytes  # of an unfinished character
@@ -88,7 +88,7 @@ class Beam:
         self._steps_left = min(round(10 + _MAX_TOKEN_RATE * length), _MAX_STEPS)
 
     def advance(self) -> list[Node]:
-        """The nodes to feed next; none once the search is over."""
+        """Take one step, and return the nodes to feed next. None are left at the end."""
         self._steps_left -= 1
         for branch in self._live:
             self._try_ending(branch)
@@ -112,9 +112,10 @@ class Beam:
         return fresh
 
     def _try_ending(self, branch: _Branch) -> None:
-        """Where the decoder wants to end, or where it loops with nothing left to account for.
+        """End the branch where the decoder wants to, or where no syllable is left.
 
-        Not everywhere: in noise, any short text is likelier than the whole sentence.
+        Ending is not tried everywhere, because in noise any short text is likelier than the whole
+        sentence.
         """
         node, end = branch.node, self._vocabulary.end
         wants_to = end in node.next_tokens[:_ENDINGS_TRIED]

@@ -40,7 +40,7 @@ class _Layers:
         return self.graph.layer_norm(rows, *self.parameters(name))
 
     def project(self, rows: str, *names: str) -> list[str]:
-        """Several projections of the same rows, as one product."""
+        """Compute several projections of the same rows, as one product."""
         weights, biases = zip(*map(self.parameters, names), strict=True)
         joined = self.graph.linear(rows, np.concatenate(weights), np.concatenate(biases))
         return self.graph.ops("Split", len(names), joined, axis=1) if len(names) > 1 else [joined]
@@ -78,7 +78,10 @@ def write_encoder_graphs(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def _write_front(layers: _Layers) -> None:
-    """In: `mel` [1, band, hop] and the wanted `positions`. Out: their states [state, width]."""
+    """Write the convolutions' graph.
+
+    In: `mel` [1, band, hop] and the wanted `positions`. Out: their states [state, width].
+    """
     graph = layers.graph
     signal = graph.input("mel", np.float32, 3)
     for name, stride in (("conv1", 1), ("conv2", 2)):
@@ -93,8 +96,9 @@ def _write_front(layers: _Layers) -> None:
 
 
 def _write_block(layers: _Layers, first: int) -> None:
-    """In: `states` [state, width], and the padding's `keys`, `values` and `bias` for these layers.
+    """Write the graph of a block of layers.
 
+    In: `states` [state, width], and the padding's `keys`, `values` and `bias` for these layers.
     Out: the next states, then each layer's own keys and values.
     """
     graph = layers.graph
@@ -131,7 +135,10 @@ def convert_decoder(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def _convert_memory(checkpoint: Checkpoint, folder: Path) -> None:
-    """In: `states` [batch × state, width] and `batch`. Out: each layer's keys and values."""
+    """Write the graph of the cross-attention's memory.
+
+    In: `states` [batch × state, width] and `batch`. Out: each layer's keys and values.
+    """
     layers = _Layers(checkpoint, "decoder", folder / "memory.onnx")
     graph = layers.graph
     states = graph.input("states", np.float32, 2)
@@ -145,8 +152,9 @@ def _convert_memory(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def _convert_step(layers: _Layers, embeddings: Floats) -> None:
-    """In: embedded `rows` [batch × new, width], which attend as `own_bias` and `memory_bias` allow.
+    """Write the graph of one decoding step.
 
+    In: embedded `rows` [batch × new, width], which attend as `own_bias` and `memory_bias` allow.
     Out: the best log probabilities and common tokens after the `wanted` rows, those rows' last
     states, then the longer `past`.
     """

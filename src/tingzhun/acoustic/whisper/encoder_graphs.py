@@ -70,7 +70,7 @@ def _levelled(samples: Samples) -> Samples:
 
 
 def log_mel(samples: Samples, bands: int) -> Floats:
-    """[band, len(samples) // HOP_SAMPLES]"""
+    """Return Whisper's log-mel spectrogram as [band, hop]."""
     padded = np.pad(samples, _WINDOW_SAMPLES // 2, mode="reflect")
     windows = sliding_window_view(padded, _WINDOW_SAMPLES)[::HOP_SAMPLES][:-1]
     power = np.abs(np.fft.rfft(windows * _HANN)) ** 2
@@ -82,7 +82,7 @@ def log_mel(samples: Samples, bands: int) -> Floats:
 
 @cache
 def _mel_filters(bands: int) -> Floats:
-    """Triangles of equal area on Slaney's scale: linear up to 1 kHz (mel 15), logarithmic above."""
+    """Return triangles of equal area on Slaney's scale, which is linear up to 1 kHz (mel 15)."""
     mels_per_log = 27 / np.log(6.4)
     mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) * mels_per_log, bands + 2)
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) / mels_per_log))

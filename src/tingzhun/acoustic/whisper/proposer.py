@@ -35,7 +35,7 @@ class WhisperProposer:
         name: str = "",
         encoder: Encoder | None = None,
     ) -> None:
-        """A Whisper other than the acoustic model's has a `name`, and an `encoder` of its own."""
+        """Load the decoder. A second Whisper also has a `name`, and an `encoder` of its own."""
         self.name, self._encoder, self._lexicon = name, encoder, lexicon
         self._decoder = Decoder(whisper, threads)
         self._alternatives = Alternatives(self._decoder.vocabulary, lexicon)
@@ -86,7 +86,7 @@ class WhisperProposer:
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
-    """Utterances of about one length, which waste little padding and finish together."""
+    """Group utterances of about one length, which waste little padding and finish together."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[index] > _BATCH_STATES:

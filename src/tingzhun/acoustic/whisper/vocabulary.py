@@ -71,7 +71,7 @@ def lacking_bytes(text: bytes) -> int:
 
 
 def choose_vocabulary(checkpoint: Checkpoint) -> tuple[Vocabulary, list[int]]:
-    """Also gives the checkpoint's number for each token."""
+    """Return the tokens that are kept, and the checkpoint's number for each."""
     tokenizer = checkpoint.json("tokenizer.json")
     special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     end = special["<|endoftext|>"]
@@ -96,7 +96,7 @@ def choose_vocabulary(checkpoint: Checkpoint) -> tuple[Vocabulary, list[int]]:
 
 
 def _encode(text: str, numbers: dict[bytes, int]) -> list[int]:
-    """Byte-pair encoding, in which a token's number is also the rank of its merge."""
+    """Encode by byte pairs. A token's number is also the rank of its merge."""
     parts = [bytes([byte]) for byte in text.encode()]
     while merges := [
         (numbers[left + right], place)
@@ -109,13 +109,16 @@ def _encode(text: str, numbers: dict[bytes, int]) -> list[int]:
 
 
 def _byte_alphabet() -> dict[str, int]:
-    """Byte-level BPE spells visible bytes as themselves, and the others from U+0100 on."""
+    """Map the signs of the tokenizer's file to bytes.
+
+    Byte-level BPE spells visible bytes as themselves, and the others from U+0100 on.
+    """
     hidden = [byte for byte in range(256) if not chr(byte).isprintable() or byte == ord(" ")]
     return {chr(256 + hidden.index(byte) if byte in hidden else byte): byte for byte in range(256)}
 
 
 def decode_tokens(text: bytes) -> tuple[list[str], bytes]:
-    """The whole tokens, simplified, and the bytes of an unfinished character."""
+    """Return the whole tokens, simplified, and the bytes of an unfinished character."""
     whole, used = codecs.utf_8_decode(text, "ignore", False)
     return [token for token, _ in split_marked(to_script(whole, "simplified"))], text[used:]
 

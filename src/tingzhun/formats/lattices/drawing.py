@@ -10,7 +10,7 @@ _ROW, _LETTER, _MARGIN, _CURVE = 34, 15, 30, 45  # pixels
 
 
 def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
-    """One under another, by title. In each, every arc leads to a node with a lower number."""
+    """Draw graphs one under another, by title. Every arc leads to a node with a lower number."""
     parts: list[str] = []
     step = 2 * _CURVE + _LETTER * max((len(a[2]) for g in graphs.values() for a in g), default=1)
     width, top = 480, 0

@@ -52,7 +52,7 @@ class Example(NamedTuple):
 
 
 def read_facts(path: Path, problems: list[str]) -> Iterator[Fact]:
-    """From a table of triples or from KDML."""
+    """Read facts from a table of triples or from KDML."""
     for sheet in read_sheets(path):
         table = find_table(sheet, _FACT_HEADERS, ("subject", "relation", "object"))
         if table is None and not any("{" in line for line in sheet.lines):
@@ -75,7 +75,7 @@ def read_facts(path: Path, problems: list[str]) -> Iterator[Fact]:
 
 
 def read_examples(path: Path, problems: list[str]) -> Iterator[Example]:
-    """From a table, or one on each line."""
+    """Read example questions from a table, or one from each line."""
     for sheet in read_sheets(path):
         table = find_table(sheet, _QUESTION_HEADERS, ["question"])
         if table is None:
@@ -95,7 +95,7 @@ class Concept:
 
 
 def parse_kdml(definition: str) -> list[Concept]:
-    """Raises ValueError."""
+    """Parse one definition. Raise ValueError if it is not valid."""
     from lark import UnexpectedInput
 
     depth = 0
@@ -111,8 +111,10 @@ def parse_kdml(definition: str) -> list[Concept]:
 
 
 def read_kdml(sheet: Sheet, problems: list[str]) -> Iterator[Fact]:
-    """A definition's word stands before it on its line, or above it as `W_C=`. With neither, as
-    in HowNet's taxonomy, the first concept is the word.
+    """Yield the facts in KDML definitions.
+
+    A definition's word stands before it on its line, or above it as `W_C=`. With neither, as in
+    HowNet's taxonomy, the first concept is the word.
     """
     word = ""
     for number, line in enumerate(sheet.lines, 1):

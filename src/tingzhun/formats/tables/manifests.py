@@ -21,7 +21,7 @@ class Entry:
 
 
 def read_manifest(path: Path) -> list[Entry]:
-    """Paths are relative to the manifest."""
+    """Read a manifest's entries. Paths are relative to the manifest."""
     entries = []
     for row in read_table(path, _HEADERS, ("path", "text")):
         cells = dict(row.cells)
@@ -36,7 +36,7 @@ def read_manifest(path: Path) -> list[Entry]:
 
 
 def read_paths(path: Path) -> list[Path]:
-    """Of a manifest that need have no texts."""
+    """Read the paths of a manifest that need have no texts."""
     rows = list(read_table(path, _HEADERS, ("path",)))
     for row in rows:
         if row.fault or not row.cells.get("path"):

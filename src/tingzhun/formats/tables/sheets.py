@@ -70,7 +70,7 @@ def read_sheets(path: Path) -> list[Sheet]:
 
 
 def open_archive(path: Path) -> io.BytesIO:
-    """An Office file, once its unpacked size is known to be within the limit."""
+    """Read an Office file, once its unpacked size is known to be within the limit."""
     file = io.BytesIO(read_bytes(path))
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
@@ -82,7 +82,7 @@ def open_archive(path: Path) -> io.BytesIO:
 
 
 def read_table(path: Path, headers: Headers, required: Sequence[str]) -> list[Row]:
-    """The rows of every sheet that has the `required` fields."""
+    """Read the rows of every sheet that has the `required` fields."""
     tables = [find_table(sheet, headers, required) for sheet in read_sheets(path)]
     if not any(table is not None for table in tables):
         raise FormatError(f"{path}: no header row with the columns {' and '.join(required)}")
@@ -90,7 +90,10 @@ def read_table(path: Path, headers: Headers, required: Sequence[str]) -> list[Ro
 
 
 def find_table(sheet: Sheet, headers: Headers, required: Sequence[str]) -> Iterator[Row] | None:
-    """Rows above the header, repeats of it and empty rows are passed over."""
+    """Find the header, and return the rows under it.
+
+    Rows above the header, repeats of it and empty rows are passed over.
+    """
     filled = [index for index, line in enumerate(sheet.lines) if line.strip(_SEPARATORS + " ")]
     found = []
     for index in filled[:_HEADER_REACH]:
@@ -106,7 +109,7 @@ def find_table(sheet: Sheet, headers: Headers, required: Sequence[str]) -> Itera
 
 
 def split_cells(line: str, separator: str) -> list[str]:
-    """A line at a time, so that a stray quotation mark cannot swallow the rows after it."""
+    """Split one line. Lines are read apart so that a stray quotation mark swallows no rows."""
     try:
         cells = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
     except csv.Error:
@@ -146,8 +149,9 @@ def _rows(
 
 
 def _row_at(lines: list[str], index: int, separator: str, width: int) -> tuple[list[str], int]:
-    """Its cells, and the index of the next row. A quoted cell may go on over lines, but not over
-    any that is a whole row itself.
+    """Return a row's cells, and the index of the next row.
+
+    A quoted cell may go on over lines, but not over any that is a whole row itself.
     """
     cells = split_cells(lines[index], separator)
     stops = range(index + 2, min(index + _MAX_CELL_LINES, len(lines)) + 1)
@@ -175,7 +179,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
-    """Tab-separated, with the byte order mark by which Excel knows UTF-8."""
+    """Write tab-separated text, with the byte order mark by which Excel knows UTF-8."""
     guarded = ([_FORMULA.sub("'", cell) for cell in row] for row in (header, *rows))
     lines = ("\t".join(map(_cell_text, row)) + "\n" for row in guarded)
     return "".join(lines).encode("utf-8-sig")

@@ -37,7 +37,7 @@ _IN_CELL = re.compile(r"\s*[|、;；,，]\s*")
 
 
 def read_terms(path: Path, problems: list[str]) -> list[Term]:
-    """Bad lines are left out, each with a message in `problems`."""
+    """Read any kind of term file. Bad lines are left out, each with a message in `problems`."""
     if is_scel(path):
         found = read_scel(path)
     else:
@@ -74,7 +74,7 @@ def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]
 
 
 def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
-    """Also gives the row's places from the smallest up, each of which belongs to the next."""
+    """Return a row's term, and its places from the smallest up, each within the next."""
     try:
         weight = parse_weight(row.cells.get("weight") or "1")
     except ValueError as error:

@@ -100,14 +100,14 @@ def _split_weight(line: str, *, weighted: bool) -> tuple[str, float]:
 
 
 def _is_reading(match: re.Match[str]) -> bool:
-    """After a mere space, Latin letters may as well be part of the term (微软 office)."""
+    """Return whether letters after a term are its pinyin, and not part of it (微软 office)."""
     reading = match["reading"]
     has_tones = re.search("[à-ǜ]|[a-z][1-5]", reading) is not None
     return bool(match["gap"].strip(" ")) or has_tones or len(reading.split()) == len(match["term"])
 
 
 def _cell_terms(cell: str) -> list[str]:
-    """sherpa-onnx puts spaces between characters, and FunASR's Python between terms."""
+    """Split a cell at spaces: FunASR's lie between terms, but sherpa-onnx's within one."""
     parts = cell.split()
     if all(len(part) > 1 and not part[0].isascii() and not part[-1].isascii() for part in parts):
         return parts

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 
 from tingzhun.core.options import LINE_WIDTH, Punctuation
-from tingzhun.core.transcript import Utterance, Word, join_text
+from tingzhun.core.transcript import SENTENCE_ENDS, Utterance, Word, join_text
 from tingzhun.core.units import Seconds, to_milliseconds
 
 _MAX_PAUSE = 0.7  # seconds, within a cue
 _CHANNEL_DISORDER = 20  # seconds by which another channel's next utterance can start earlier
 _MIN_CUE = 100  # milliseconds that a cue keeps when its neighbour's edge is moved over it
-_SENTENCE_END = re.compile(r"[。？！]$|[.?!] ?$")
+_SENTENCE_END = re.compile(rf"[{SENTENCE_ENDS}]$|[.?!] ?$")
 _MARK = re.compile(r"[。？！，、；：]|[.?!,;:](?= |$)")  # an English one, but not the point in 3.5
 _LEANS_BACK = frozenset("的了着过们吗呢吧啊")
 
@@ -41,7 +41,7 @@ class Cue:
 
 
 def make_cues(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
-    """Cues never overlap: while two channels speak at once, a cue has a line from each."""
+    """Yield cues that never overlap. While two channels speak, a cue has a line from each."""
     minimum = to_milliseconds(style.min_duration)
     for cue, following in pairwise(chain(_in_order(utterances, style), [None])):
         assert cue is not None
@@ -106,9 +106,10 @@ def _without_overlap(cues: list[Cue]) -> Iterator[Cue]:
 
 
 def _break_lines(words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bool]) -> list[range]:
-    """The cheapest breaks between words. `breaks` has the subtitler's, by the word that follows.
+    """Find the cheapest breaks between words.
 
-    Only a single word, or what the subtitler has joined, can be wider than the style allows.
+    `breaks` has the subtitler's, by the word that follows. Only a single word, or what the
+    subtitler has joined, can be wider than the style allows.
     """
     best: list[tuple[float, list[range]]] = [(0.0, [])]
     for stop in range(1, len(words) + 1):

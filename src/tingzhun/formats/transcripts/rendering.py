@@ -36,7 +36,7 @@ def write_text(utterances: Iterable[Utterance]) -> Iterator[str]:
 
 
 def draw_columns(columns: Sequence[Column], width: int, *, numbered: bool = False) -> str:
-    """Candidates one under another with their percentages, in blocks that fit a terminal."""
+    """Draw candidates one under another with their percentages, in blocks that fit a terminal."""
     blocks: list[list[list[str]]] = []
     room = 0
     for number, column in enumerate(columns):

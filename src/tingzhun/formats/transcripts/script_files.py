@@ -26,7 +26,7 @@ class ScriptSentence(NamedTuple):
 
 
 def read_script(path: Path) -> list[ScriptSentence]:
-    """A subtitle file's own times are ignored."""
+    """Read a script as sentences. A subtitle file's own times are ignored."""
     if path.suffix.lower() in (".ass", ".ssa", ".lrc"):
         raise FormatError(f"{path}: save it as .srt, .vtt or .txt")
     text = "\n".join(read_document(path).splitlines())
@@ -56,7 +56,7 @@ def read_script(path: Path) -> list[ScriptSentence]:
 
 
 def _cues(text: str) -> Iterator[str]:
-    """Of a cue in two languages, only the Chinese lines."""
+    """Yield each cue's text. Of a cue in two languages, only the Chinese lines are kept."""
     for block in _TIMING.split(text)[1:]:
         lines = re.split(r"\n\s*\n", block.rstrip(" \t"))[0].split("\n")[1:]
         if lines[1:] and not lines[-1] and lines[-2].strip().isdecimal():

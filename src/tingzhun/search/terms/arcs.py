@@ -16,7 +16,7 @@ from tingzhun.search.scored_lattice import (
     ScoredLattice,
     Scores,
     arc_posteriors,
-    joined,
+    join_lattices,
     joined_order,
 )
 from tingzhun.search.spans import SpanCharacters, SpanEvidence
@@ -38,7 +38,7 @@ def add_terms(state: SearchState, spots: Sequence[Spot], evidence: SpanEvidence)
     if not spots:
         return state
     weights = state.weights
-    arcs = _term_arcs(spots, evidence, state.heard.start).weighed(weights)
+    arcs = _term_arcs(spots, evidence, state.heard.start).weighted(weights)
     starts, ends = arcs.lattice.times[[arcs.lattice.sources, arcs.lattice.targets]]
     own = _term_scores(spots, arcs, evidence, state.baseline_path, state.guidance)
     rival = _rival_scores(state.scored, weights, starts, ends)
@@ -52,7 +52,7 @@ def add_terms(state: SearchState, spots: Sequence[Spot], evidence: SpanEvidence)
     parts = [state.scored, replace(arcs, scores={**arcs.scores, **scores})]
     arc_spots = np.append(state.arc_spots, np.arange(len(spots), dtype=np.int32))
     return replace(
-        state, scored=joined(parts), spots=spots, arc_spots=arc_spots[joined_order(parts)]
+        state, scored=join_lattices(parts), spots=spots, arc_spots=arc_spots[joined_order(parts)]
     )
 
 
@@ -70,7 +70,7 @@ def label_spelled_names(state: SearchState) -> SearchState:
 
 
 def _term_arcs(spots: Sequence[Spot], evidence: SpanEvidence, start: Seconds) -> ScoredLattice:
-    """In the order of the spots, with the acoustic scores that any word would have."""
+    """Return an arc for each spot, with the acoustic scores that any word would have."""
     lengths = np.array([len(spot.form.tokens) for spot in spots])
     present = np.arange(lengths.max()) < lengths[:, None]
     tokens = np.where(present, np.cumsum(present).reshape(present.shape) - 1, -1).astype(np.int32)
@@ -100,7 +100,7 @@ def _term_scores(
     best_path: BestPath,
     guidance: Guidance,
 ) -> Scores:
-    """`Weights` says what each score is."""
+    """Return each spot's own scores, which `Weights` describes."""
     lattice, rows = arcs.lattice, []
     clarity, questions = _clarity(evidence), guidance.questions
     topic = math.log(questions.topic_fit(best_path.tokens) + 0.05) + 1 if questions else 0
@@ -110,7 +110,7 @@ def _term_scores(
         offered = {c.text: c.probability for column in columns for c in column.candidates[::-1]}
         length = sum(_LATIN_SYLLABLES if isinstance(edge, Latin) else 1 for edge in spot.path)
         before, after = best_path.around(stretch)
-        is_name = spot.is_weighed_as_name
+        is_name = spot.is_scored_as_name
         denials = [
             (clarity[edge] * (1 - evidence.spans.syllables[edge, symbol]), -match)
             for edge, symbol, match in zip(spot.path, spot.symbols, spot.matches, strict=True)
@@ -148,7 +148,7 @@ def _term_scores(
 
 
 def _syllable_matches(spots: Sequence[Spot]) -> Floats:
-    """[spot]: the log probability of its initials and finals."""
+    """Return each spot's log probability of its initials and finals."""
     return np.array([sum(spot.matches) for spot in spots], np.float32)
 
 
@@ -157,7 +157,7 @@ def is_only_latin(spot: Spot) -> bool:
 
 
 def _clarity(evidence: SpanEvidence) -> Floats:
-    """[span]: how far the phone model is sure of one sound, and any proposer agrees."""
+    """Return, for each span, how far the phone model is sure and any proposer agrees."""
     syllables = evidence.spans.syllables
     agreed = evidence.proposed_syllables if evidence.anchors else syllables
     return np.asarray((syllables * agreed).sum(axis=1), np.float32)
@@ -168,7 +168,7 @@ def _latin_words(spot: Spot) -> int:
 
 
 def _said(spot: Spot, evidence: SpanEvidence) -> Iterator[tuple[int, str, int, int]]:
-    """The span, character, sound and tone of each syllable."""
+    """Yield the span, character, base syllable and tone of each syllable."""
     usual = zip(spot.form.symbols, spot.form.tones, spot.form.characters, strict=True)
     for edge, syllable, (listed, tone, character) in zip(
         spot.path, spot.symbols, usual, strict=True
@@ -179,7 +179,7 @@ def _said(spot: Spot, evidence: SpanEvidence) -> Iterator[tuple[int, str, int, i
 
 
 def _written(evidence: SpanEvidence, span: int, syllable: int) -> str:
-    """A reading in pinyin has no characters, so whatever the proposer wrote for it will do."""
+    """Return the proposer's character for a syllable that is listed only as pinyin."""
     anchors = evidence.covered[span]
     return anchors[0].text if anchors and evidence.proposed_syllables[span, syllable] > 0.3 else " "
 
@@ -209,7 +209,7 @@ def _rival_scores(
     starts: NDArray[np.float64],
     ends: NDArray[np.float64],
 ) -> Scores:
-    """The scores that ordinary paths are expected to gather from each start to its end."""
+    """Return the scores that baseline paths are expected to gather from each start to its end."""
     lattice, scores = baseline.lattice, baseline.scores
     zero = np.zeros(len(lattice.sources))
     masked = sum((getattr(weights, name) * scores.get(name, zero) for name in _MASKED_SCORES), zero)

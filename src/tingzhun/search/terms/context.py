@@ -1,4 +1,4 @@
-"""Asking the masked LM whether a name fits where it was spotted. The name is blanked whole."""
+"""Rescoring names with the masked LM, which judges each in its context, masked whole."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,9 +32,9 @@ def rescore_names(state: SearchState, masked_lm: MaskedLM, lexicon: Lexicon) -> 
     contests = defaultdict(list)
     for index, (spot, stretch) in enumerate(zip(spots, state.spot_stretches(), strict=True)):
         rival = baseline.tokens[stretch.start : stretch.stop]
-        if spot.is_weighed_as_name and spot.form.tokens != rival and not is_only_latin(spot):
+        if spot.is_scored_as_name and spot.form.tokens != rival and not is_only_latin(spot):
             contests[stretch].append(index)
-    posteriors = spot_posteriors(state.weighed_lattice(), state.arc_spots, len(spots))
+    posteriors = spot_posteriors(state.weighted_lattice(), state.arc_spots, len(spots))
     shares = {stretch: min(posteriors[own].sum(), 1) for stretch, own in contests.items()}
     scores = np.zeros((len(CONTEXT_SCORES), len(spots) + 1))  # the last is for arcs with no spot
     for stretch in sorted(shares, key=lambda each: -shares[each])[:_MAX_QUESTIONS]:
@@ -55,8 +55,10 @@ def rescore_names(state: SearchState, masked_lm: MaskedLM, lexicon: Lexicon) -> 
 
 
 def _predict(stretch: range, best_path: BestPath, masked_lm: MaskedLM) -> tuple[Floats, Floats]:
-    """Predictions for the two ends of the blank, and the log probability of each of the rival's
-    characters given those before it. Together these tell a fluent phrase from a misspelled name.
+    """Return predictions for the two ends of the mask, and the rival's chain of probabilities.
+
+    The chain has the log probability of each of its characters given those before it. Together
+    these tell a fluent phrase from a misspelled name.
     """
     before, after = best_path.around(stretch)
     rival = best_path.tokens[stretch.start : stretch.stop]
@@ -76,7 +78,7 @@ def _predict(stretch: range, best_path: BestPath, masked_lm: MaskedLM) -> tuple[
 def _gain(
     predictions: Floats, edges: Sequence[Blend], masked_lm: MaskedLM, lexicon: Lexicon
 ) -> float:
-    """How much likelier the context makes these first and last characters than usual."""
+    """Return how much likelier the context makes these first and last characters than usual."""
     total = 0.0
     for prediction, shares in zip(predictions, edges, strict=True):
         numbers = masked_lm.numbers(shares)

@@ -24,7 +24,7 @@ def apply_facts(state: SearchState) -> SearchState:
     spots, knowledge = state.spots, state.guidance.knowledge
     if not (spots and knowledge):
         return state
-    posteriors = spot_posteriors(state.weighed_lattice(), state.arc_spots, len(spots))
+    posteriors = spot_posteriors(state.weighted_lattice(), state.arc_spots, len(spots))
     likely = np.flatnonzero(posteriors >= _MIN_LINK_POSTERIOR).tolist()
     names = {index: spots[index] for index in likely if spots[index].form.entities}
     if not (links := _find_links(names, state.spot_stretches(), state.baseline_path, knowledge)):
@@ -36,7 +36,7 @@ def apply_facts(state: SearchState) -> SearchState:
 def _find_links(
     spots: Mapping[int, Spot], stretches: Sequence[range], best_path: BestPath, knowledge: Knowledge
 ) -> Links:
-    """The words around the names are taken from the ordinary text."""
+    """Judge each two names in a row, with the words around them from the baseline path."""
     by_start = defaultdict(list)
     for index in spots:
         by_start[stretches[index].start].append(index)
@@ -78,7 +78,7 @@ def _split_nodes(
     nodes = [(node, last) for node, own in enumerate(states) for last in sorted(own)]
     number = {state: index for index, state in enumerate(nodes)}
     arcs, *_, true, false = np.array(rows).T
-    split = scored.only(arcs)
+    split = scored.select(arcs)
     lattice = replace(
         split.lattice,
         times=lattice.times[[node for node, _ in nodes]],

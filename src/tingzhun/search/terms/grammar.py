@@ -49,7 +49,7 @@ def parse(
     grammar: Grammar,
     knowledge: Knowledge | None,
 ) -> Parse | None:
-    """None if the speech is outside the grammar. Sentences that the facts deny are not in it."""
+    """Return the best path that the grammar and the facts allow, if it sounds right."""
     scores = lattice.acoustic + _LANGUAGE_SHARE * lattice.language
     leaving = first_leaving(lattice.sources, len(lattice.times))
     texts = [text.lower() for text in lattice.token_texts.tolist()]
@@ -107,7 +107,7 @@ def _by_words(grammar: Grammar, place: _Place, tokens: tuple[str, ...]) -> Itera
 
 @lru_cache(10_000)
 def _openings(grammar: Grammar, state: GrammarState) -> dict[str, list[_Way]]:
-    """The words that can come next, by their first token."""
+    """Return the words that can come next, by their first token."""
     openings = defaultdict(list)
     for word, kind, following, score, tags in grammar.steps(state):
         if following is not None and kind is None:

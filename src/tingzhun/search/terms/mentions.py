@@ -65,8 +65,10 @@ def gather_rivals(state: SearchState, lattice: Lattice) -> list[Rival]:
 def without_blends(
     lattice: Lattice, arc_spots: Ints, rivals: Sequence[Rival], best_path: BestPath
 ) -> Lattice | None:
-    """Columns vote one by one, and could take half of one name and half of another. So where names
-    hold most of the probability, raise the best until it leads them all. None if it already does.
+    """Raise the best name until it leads all its columns. Return None if it already does.
+
+    Columns vote one by one, and could take half of one name and half of another. This applies only
+    where names hold most of the probability.
     """
     chosen: list[Rival] = []
     language = lattice.language.copy()
@@ -85,7 +87,7 @@ def without_blends(
 
 
 def find_mentions(rivals: Sequence[Rival], best_path: BestPath, lexicon: Lexicon) -> list[Located]:
-    """Longest names first, and none inside another. Each has its stretch of the reading."""
+    """Find the names that the best path spells: the longest first, and none inside another."""
     written = [(rival, found) for rival in rivals if (found := spelled(rival, best_path))]
     edges = {0, *(word.stop for word in lexicon.segment(best_path.tokens))} if written else set()
     taken: set[int] = set()
@@ -99,6 +101,7 @@ def find_mentions(rivals: Sequence[Rival], best_path: BestPath, lexicon: Lexicon
 
 
 def spelled(rival: Rival, best_path: BestPath) -> range | None:
+    """Return the tokens of the path that spell the rival near its time, if any do."""
     near = best_path.between(rival.start, rival.end)
     length = len(rival.form.tokens)
     for start in (near.start, max(near.start - 1, 0), near.start + 1):
@@ -110,7 +113,7 @@ def spelled(rival: Rival, best_path: BestPath) -> range | None:
 def _mention(rival: Rival, stretch: range, rivals: Sequence[Rival], best_path: BestPath) -> Mention:
     columns = best_path.columns[stretch.start : stretch.stop]
     others = list(_alternatives(rival, rivals))
-    # Ordinary words may spell the name too, so its columns can be surer than its arcs.
+    # Lexicon words may spell the name too, so its columns can be surer than its arcs.
     written = math.prod(column.candidates[0].probability for column in columns)
     written = min(written, 1 - sum(other.probability for other in others))
     return Mention(

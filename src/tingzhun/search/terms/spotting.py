@@ -67,18 +67,18 @@ class Spot(NamedTuple):
     pruning_score: float
 
     @property
-    def is_weighed_as_name(self) -> bool:
+    def is_scored_as_name(self) -> bool:
         return bool(self.form.entities) or self.library.is_wording
 
 
 def spot_posteriors(lattice: Lattice, arc_spots: Ints, spot_count: int) -> NDArray[np.float64]:
-    """`arc_spots` has each arc's spot, or -1."""
+    """Sum the arcs' posteriors by spot. `arc_spots` has each arc's spot, or -1."""
     sums = np.bincount(arc_spots + 1, arc_posteriors(lattice), spot_count + 1)
     return sums[1:].astype(np.float64)
 
 
 def spot_terms(evidence: SpanEvidence, guidance: Guidance) -> list[Spot]:
-    """The best path for each text between each two nodes, at most a few for each node."""
+    """Find the best path for each text between each two nodes, at most a few for each node."""
     if not guidance.has_terms:
         return []
     table = match_syllables(evidence)
@@ -142,7 +142,7 @@ def _walk_library(
     leaving: NDArray[np.intp],
     targets: Ints,
 ) -> tuple[Ints, Ints, Ints, NDArray[np.float64]]:
-    """Edges are the spans of `table`, then the Latin words of `spelled` (symbol, match)."""
+    """Walk the trie over the spans of `table` and the Latin words of `spelled` (symbol, match)."""
     words, pruning_scores = np.empty(_MAX_PATHS, np.int32), np.empty(_MAX_PATHS)
     paths = np.empty((_MAX_PATHS, _MAX_SYMBOLS), np.int32)
     said = np.empty((_MAX_PATHS, _MAX_SYMBOLS), np.int32)
@@ -177,7 +177,7 @@ def _walk_library(
 
 
 def match_syllables(evidence: SpanEvidence) -> Floats:
-    """[span, sound]: a log probability for the initial plus one for the final.
+    """Return [span, syllable]: a log probability for the initial plus one for the final.
 
     They are judged apart, so that a syllable which is half right counts for half.
     """
@@ -213,7 +213,10 @@ def match_latin(anchors: Sequence[Anchor], boundaries: Ints, library: Library) -
 
 
 def _spellings(key: str, library: Library) -> list[tuple[str, int]]:
-    """A slip is forgiven within a word. At either end it makes another word (locker, pythons)."""
+    """Return the listed spellings near a key, with their edit distances.
+
+    A slip is forgiven within a word. At either end it makes another word (locker, pythons).
+    """
     if key in library.latin:
         return [(key, 0)]
     near = process.extract(

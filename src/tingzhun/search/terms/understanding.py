@@ -26,7 +26,7 @@ _MAX_CHOICES = 16
 
 def read_guided_result(state: SearchState, lexicon: Lexicon) -> SearchResult:
     """Turn the lattice into columns that respect the grammar and keep each name whole."""
-    lattice, guidance, marks = state.weighed_lattice(), state.guidance, state.marks
+    lattice, guidance, marks = state.weighted_lattice(), state.guidance, state.marks
     sentence = None
     if guidance.grammar:
         sentence = parse(
@@ -91,7 +91,7 @@ def _find_conflicts(
 def _match_question(
     found: Sequence[Located], best_path: BestPath, questions: Questions, lexicon: Lexicon
 ) -> Question | None:
-    """A name that is of several kinds (a river, a prefecture) takes the one that fits best."""
+    """Match the text to an example. A name of several kinds takes the one that fits best."""
     found = [each for each in found if not set(each.rival.form.kinds).isdisjoint(questions.kinds)]
     if any(mention.confidence < _MIN_SLOT_CONFIDENCE for mention, *_ in found):
         return None

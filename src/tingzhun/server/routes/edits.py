@@ -84,7 +84,7 @@ def _current(workspace: Workspace, recording: int, edit: Edit) -> Draft | None:
 
 
 def _clashes(draft: Draft, editor: Editor, edit: Edit) -> bool:
-    """The machine's changes leave the revision alone, and so never clash."""
+    """Return whether another author changed the text. The machine's changes never clash."""
     is_foreign = draft.revision != edit.revision and editor.last_author(draft) != edit.author
     return is_foreign and draft.text != edit.seen
 

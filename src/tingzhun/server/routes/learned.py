@@ -59,7 +59,7 @@ def forget_word(service: Serving, text: str) -> None:
 def read_file(
     service: Serving, request: Request, kind: Literal["terms", "topic"], name: ShortText
 ) -> Json:
-    """A file of any kind that the command line takes, as text for a recording's settings."""
+    """Read an uploaded term file or topic, and return it as text for a recording's settings."""
     problems: list[str] = []
     with tempfile.TemporaryDirectory(dir=service.workspace.folder) as folder:
         path = Path(folder, f"upload{safe_suffix(name)}")

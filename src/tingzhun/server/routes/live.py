@@ -1,4 +1,4 @@
-"""The socket that takes sound as it is spoken: settings first, then sound, then `stop`."""
+"""The socket that takes audio as it is spoken: settings first, then audio, then `stop`."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ from tingzhun.server.views import Json
 router = APIRouter()
 logger = logging.getLogger(__name__)
 
-_SAVED_EVERY = 1  # second of sound
+_SAVED_EVERY = 1  # second of audio
 
 
 class StreamSettings(BaseModel, extra="forbid"):
@@ -68,7 +68,7 @@ async def _converse(service: Service, socket: WebSocket) -> None:
     if first["type"] == "websocket.disconnect":
         raise WebSocketDisconnect
     if first.get("text") is None:
-        raise FormatError("expected the stream's settings as JSON, before any sound")
+        raise FormatError("expected the stream's settings as JSON, before any audio")
     settings = StreamSettings.model_validate_json(first["text"])
     loop, outgoing = asyncio.get_running_loop(), asyncio.Queue[Json | Exception]()
     stream, recording = await run_in_threadpool(_open, service, settings, loop, outgoing)

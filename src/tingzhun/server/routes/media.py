@@ -1,4 +1,4 @@
-"""Routes for what the page plays and draws: sound, levels, picture and cues."""
+"""Routes for what the page plays and draws: audio, levels, picture and cues."""
 
 from typing import Annotated
 
@@ -20,9 +20,9 @@ Length = Annotated[float, Query(gt=0, le=300)]
 
 
 @router.get("/sound")
-def sound(service: Serving, number: int, start: Start = 0, length: Length = 60) -> Response:
+def audio(service: Serving, number: int, start: Start = 0, length: Length = 60) -> Response:
     workspace = service.workspace
-    data = workspace.playback.sound(workspace.recordings.get(number), start, start + length)
+    data = workspace.playback.audio(workspace.recordings.get(number), start, start + length)
     return Response(data, media_type="audio/wav")
 
 
@@ -36,7 +36,7 @@ def levels(service: Serving, number: int, start: Start = 0) -> Response:
 
 @router.api_route("/video", methods=["GET", "HEAD"])
 def video(service: Serving, number: int) -> Response:
-    """As it was uploaded. Browsers go by a video's content, and never run what has this type."""
+    """Serve the uploaded file. Browsers go by a video's content, and never run this type."""
     recording = service.workspace.recordings.get(number)
     if recording.is_live or not has_video(recording.audio):
         return Response(status_code=204)

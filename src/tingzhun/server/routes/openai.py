@@ -39,7 +39,7 @@ MODEL: Json = {"id": "tingzhun", "object": "model", "created": 0, "owned_by": "t
 
 
 class Fields(BaseModel):
-    """Those that steer only OpenAI's own models, such as `temperature`, are ignored."""
+    """The form's fields. Those that steer only OpenAI's models (`temperature`) are ignored."""
 
     response_format: Literal["json", "text", "srt", "vtt", "verbose_json", "diarized_json"] = "json"
     timestamp_granularities: list[Literal["word", "segment"]] = []
@@ -66,7 +66,7 @@ async def model(name: str) -> Json:
 
 
 async def _form(service: Serving, request: Request) -> AsyncIterator[FormData]:
-    """A full queue is refused before the upload is read."""
+    """Parse the form, refusing it before the upload is read if the queue is full."""
     if service.requests >= service.limits.requests:
         raise BusyError(f"{service.requests} requests are waiting; try again later")
     service.requests += 1
@@ -85,7 +85,7 @@ def transcribe(service: Serving, form: Annotated[FormData, Depends(_form)]) -> R
         raise FormatError("file: send the audio as a part of a multipart form")
     if not _CHINESE.fullmatch(fields.language):
         raise FormatError(f"language: only Mandarin (zh) is recognised, not {fields.language!r}")
-    job = _Job(service, fields, file.file)
+    job = _Transcription(service, fields, file.file)
     if fields.stream:
         first = next(job, None)  # a bad file then still gets its status
         return StreamingResponse(
@@ -108,8 +108,8 @@ def transcribe(service: Serving, form: Annotated[FormData, Depends(_form)]) -> R
             return PlainTextResponse("".join(render(found, subtitles, "", CueStyle(), False)))
 
 
-class _Job(Iterator[Utterance]):
-    """Each step may be taken on another thread."""
+class _Transcription(Iterator[Utterance]):
+    """A request's utterances, each of which may be taken on another thread."""
 
     def __init__(self, service: Service, fields: Fields, file: BinaryIO) -> None:
         self._service, self.length = service, 0.0
@@ -131,7 +131,7 @@ class _Job(Iterator[Utterance]):
 
 
 def _guidance(service: Service, fields: Fields) -> Guidance:
-    """People write a prompt either as a list of names or as prose."""
+    """Return the request's guidance. A prompt is either a list of names or a topic in prose."""
     pieces = [each.strip() for each in re.split(r"[,，、;；。\n]", fields.prompt) if each.strip()]
     is_list = all(len(each) <= _MAX_HINT_LENGTH or each.isascii() for each in pieces)
     terms, topic = (
@@ -178,7 +178,7 @@ def verbose(utterances: Sequence[Utterance], length: Seconds, details: Collectio
 
 
 def segment_by_speaker(number: int, utterance: Utterance) -> Json:
-    """OpenAI calls speakers A, B and so on."""
+    """Return a diarized segment. OpenAI calls speakers A, B and so on."""
     place = int((utterance.speaker or "1").split()[-1]) - 1
     return {
         "type": "transcript.text.segment",
@@ -201,5 +201,5 @@ def _segment(number: int, utterance: Utterance) -> Json:
         "temperature": 0.0,
         "avg_logprob": round(fmean(map(math.log, sureness)), 4),
         "compression_ratio": round(len(data) / len(zlib.compress(data)), 3),
-        "no_speech_prob": 0.0,  # sound without speech gives no segment
+        "no_speech_prob": 0.0,  # audio without speech gives no segment
     }

@@ -37,7 +37,7 @@ Cells = tuple[Cell, ...]
 class Draft:
     id: int
     recording: int
-    start: Seconds  # it owns the sound from here to `end`, margins included
+    start: Seconds  # it owns the audio from here to `end`, margins included
     end: Seconds
     cells: Cells
     sources: tuple[tuple[Seconds, Seconds], ...]  # the stretches that were listened to
@@ -60,7 +60,7 @@ class Draft:
 
     @property
     def standing_conflicts(self) -> tuple[Conflict, ...]:
-        """Those that the operator has not corrected away."""
+        """The conflicts that the operator has not corrected away."""
         return tuple(c for c in self.conflicts if c.term in self.text and c.place[:2] in self.text)
 
     @property
@@ -76,7 +76,7 @@ class Draft:
         return None if self.suggestion is None else text_of(self.suggestion)
 
     def as_utterance(self, lexicon: Lexicon, names: Container[str] = ()) -> Utterance:
-        """Each of the `names` is one word, as a term is, so that no subtitle breaks it."""
+        """Divide it into words. Each of the `names` is one, so that no subtitle breaks it."""
         words = tuple(_words(self.cells, lexicon, names, self.cue_edits))
         start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
         understanding = Understanding(conflicts=self.standing_conflicts)
@@ -84,7 +84,7 @@ class Draft:
         return Utterance(start, end, self.label, self.text, words, *rest)
 
     def halves(self, cell: int) -> tuple["Draft", "Draft"]:
-        """The second starts with that cell, and has no number yet."""
+        """Split it before that cell. The second half has no id yet."""
         time = max(self.cells[cell].column.start, self.start + 0.001)
         second = self._part(time, self.end, self.cells[cell:])
         return self._part(self.start, time, self.cells[:cell]), replace(second, id=0)
@@ -118,7 +118,7 @@ def text_of(cells: Sequence[Cell]) -> str:
 
 
 def units(cells: Sequence[Cell]) -> list[range]:
-    """The runs of cells that write one piece of text each. Empty cells between them are in none."""
+    """Return the runs of cells that write one piece of text each. Empty cells are in none."""
     found: list[range] = []
     for index, cell in enumerate(cells):
         if cell.written:

@@ -1,4 +1,4 @@
-"""A search's result as cells, and worked into cells that an operator has partly fixed."""
+"""Turning a search's result into cells, and merging it with those that an operator has fixed."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ def cells_of(found: SearchResult, lexicon: Lexicon) -> Cells:
 def picked(cells: Cells, index: int, text: str, lexicon: Lexicon) -> Cells:
     cell = cells[index]
     was = cell.was if cell.is_fixed else cell.column.best
-    chosen = replace(cell, column=leading(cell.column, text), state="picked", was=was)
+    chosen = replace(cell, column=with_best(cell.column, text), state="picked", was=was)
     own = next((run for run in units(cells) if index in run), range(index, index + 1))
     if cell.written == cell.column.best and len(own) == 1 and not _is_numeral(text):
         middle: Sequence[Cell] = [replace(chosen, written=text)]
@@ -34,8 +34,8 @@ def picked(cells: Cells, index: int, text: str, lexicon: Lexicon) -> Cells:
     return spaced((*cells[: own.start], *middle, *cells[own.stop :]), keeps_typed=True)
 
 
-def leading(column: Column, text: str) -> Column:
-    """The others keep their probabilities, so that a slip can be picked back."""
+def with_best(column: Column, text: str) -> Column:
+    """Put `text` first. The others keep their probabilities, so a slip can be picked back."""
     others = (candidate for candidate in column.candidates if candidate.text != text)
     return replace(column, candidates=(Candidate(text, 1.0), *others))
 
@@ -66,7 +66,7 @@ def merge_search(
 
 
 def spaced(cells: Sequence[Cell], *, keeps_typed: bool = False) -> Cells:
-    """Marks move off empty cells, and Latin words, numbers and English marks get their spaces."""
+    """Move marks off empty cells, and space Latin words, numbers and English marks."""
     result = list(cells)
     last = None
     for index, cell in enumerate(cells):
@@ -118,7 +118,7 @@ def _within(column: Column, start: Seconds, end: Seconds) -> Column:
 
 
 def _replaced(old: list[Cell], new: list[Cell]) -> list[Cell]:
-    """Punctuation stays where the operator saw it, and what differs is marked as changed."""
+    """Return `new` with the punctuation of `old`, and with what differs marked as changed."""
     spoken = [cell for cell in old if cell.column.best]
     fresh = [index for index, cell in enumerate(new) if cell.column.best]
     marks = {}
@@ -160,7 +160,7 @@ def _is_numeral(text: str) -> bool:
 
 
 def _numerals_around(cells: Cells, own: range, index: int) -> range:
-    """With the word after them, which may decide how they are written (年, 点)."""
+    """Widen a run to the numerals around it and the next word, which may decide their form."""
     runs = [run for run in units(cells) if cells[run.start].state != "typed"]
     first, stop = min(own.start, index), max(own.stop, index + 1)
     for run in reversed(runs):

@@ -7,7 +7,7 @@ from tingzhun.workspace.editing.drafts import Draft
 
 
 def moved_span(seen: str, now: str, start: int, stop: int) -> tuple[int, int]:
-    """What the machine has inserted at the span's edges stays outside it."""
+    """Map a span from `seen` to `now`. What was inserted at its edges stays outside it."""
     starts, stops = [len(now)] * (len(seen) + 1), [0] * (len(seen) + 1)
     for block in Levenshtein.opcodes(seen, now):
         for offset, place in enumerate(range(block.src_start, block.src_end)):
@@ -19,7 +19,7 @@ def moved_span(seen: str, now: str, start: int, stop: int) -> tuple[int, int]:
 
 
 def column_at(draft: Draft, time: Seconds, text: str) -> int | None:
-    """The column at that time which still offers `text`."""
+    """Return the index of the column at that time, if it still offers `text`."""
     fitting = [
         (abs(column.start + column.end - 2 * time), index)
         for index, column in enumerate(draft.columns)

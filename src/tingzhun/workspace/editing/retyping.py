@@ -1,4 +1,4 @@
-"""The operator edits the written text. Cells, with their times and spoken form, follow."""
+"""Fitting cells, with their times and spoken form, to a text that the operator has typed."""
 
 import re
 import unicodedata
@@ -18,18 +18,18 @@ from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import TOKEN, to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.workspace.editing.drafts import Cell, Cells, Draft, units
-from tingzhun.workspace.editing.merging import leading
+from tingzhun.workspace.editing.merging import with_best
 
 _MIN_LENGTH: Seconds = 0.02
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ％]")
 
 TimedSyllables = list[tuple[str, Seconds]]  # a token's syllables, each with its start
-# Places a whole text's tokens on the sound. Called only if the edit changes the syllables' number.
+# Places a whole text's tokens on the audio. Called only if the edit changes the syllables' number.
 Aligner = Callable[[Sequence[str]], list[TimedSyllables]]
 
 
 def retyped(draft: Draft, text: str, align: Aligner) -> Cells:
-    """Cells whose text is exactly `text`, which must have a token or be empty."""
+    """Return cells whose text is exactly `text`, which must have a token or be empty."""
     cells, matches = draft.cells, _tokens(text)
     tokens = [to_script(match[0], "simplified") for match in matches]
     # Each token takes what follows it as its mark, and the first also what precedes it.
@@ -73,7 +73,7 @@ def _tokens(text: str) -> list[re.Match[str]]:
 
 
 def _kept(cells: Cells, tokens: list[str]) -> list[tuple[range, range]]:
-    """Each piece of the old text that is still there whole, with its tokens in the new."""
+    """Pair each piece of the old text that is still there whole with its tokens in the new."""
     runs = units(cells)
     old = [
         (place, to_script(match[0], "simplified"))
@@ -103,7 +103,7 @@ def _with_text(cells: Cells, whole: str, mark: str) -> list[Cell]:
 
 def _in_place(cell: Cell, token: str, written: str, mark: str) -> Cell:
     was = cell.was if cell.was is not None else cell.column.best
-    return Cell(leading(cell.column, token), written, mark, "typed", was)
+    return Cell(with_best(cell.column, token), written, mark, "typed", was)
 
 
 def _unplaced(token: str) -> TimedSyllables:
@@ -126,7 +126,7 @@ def _add(
     earliest = min(previous.start + _MIN_LENGTH if previous else limits[0], limits[1])
     end = spoken[-1].end if spoken and not (starts >= spoken[-1].end).any() else limits[1]
     edges = np.array([*starts, max(end, earliest)])
-    if not (edges[0] >= earliest and (np.diff(edges) > 0).all()):  # a rewording fits no sound
+    if not (edges[0] >= earliest and (np.diff(edges) > 0).all()):  # a rewording fits no audio
         crammed = max(end - _MIN_LENGTH * len(starts), earliest) if previous else earliest
         first = spoken[0].start if spoken else crammed
         edges = np.linspace(first, max(end, first), len(edges))
@@ -138,13 +138,13 @@ def _add(
         for place, (text, _) in enumerate(own):
             start, stop = next(times)
             rivals = next((c.candidates for c in spoken if c.start <= start + 0.04 < c.end), ())
-            column = leading(Column(start, stop, rivals), text)
+            column = with_best(Column(start, stop, rivals), text)
             own_mark = mark if place == len(own) - 1 else ""
             result.append(Cell(column, "" if place else written, own_mark, "typed", was))
 
 
 class Frames(NamedTuple):
-    """Of several utterances, one after another, without the pauses between them."""
+    """The hidden frames of several utterances, without the pauses between them."""
 
     hidden: NDArray[np.float16]  # [frame, width]
     times: NDArray[np.floating]  # [frame]
@@ -162,7 +162,7 @@ class Frames(NamedTuple):
         return Frames(self.hidden[own], self.times[own])
 
     def place(self, searcher: Searcher, tokens: Sequence[str]) -> list[TimedSyllables]:
-        """A token for which there is no room gets no syllables."""
+        """Align tokens, and return each one's syllables. One that finds no room has none."""
         said: list[TimedSyllables] = [[] for _ in tokens]
         if len(self.times):
             _, anchors = searcher.align(self.hidden, [*map(ProposedToken, tokens)])

@@ -44,7 +44,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and on the disk before it returns. Nested uses join the outer one."""
+        """Write all or nothing, durably before it returns. Nested uses join the outer one."""
         with self._lock:
             if self._connection.in_transaction:
                 yield
@@ -64,7 +64,7 @@ class Database:
             watcher()
 
     def scrub(self) -> None:
-        """After a deletion, so that the log keeps no copy of what was deleted."""
+        """Empty the write-ahead log, so that it keeps no copy of what was deleted."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def snapshot(self, path: Path) -> list[str]:

@@ -12,7 +12,7 @@ FIELDS = "id, recording, start, speaker, topic, is_confirmed, body"
 
 
 def row_of(draft: Draft) -> tuple[object, ...]:
-    """In the order of `FIELDS`."""
+    """Return a draft's values in the order of `FIELDS`."""
     body = {
         "end": draft.end,
         "channel": draft.channel,
@@ -29,7 +29,7 @@ def row_of(draft: Draft) -> tuple[object, ...]:
 
 
 def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
-    """A brief one has only each column's best candidate, and must never be saved."""
+    """Read a row. A brief draft has only each column's best candidate."""
     body, more = json.loads(row["body"]), dict(row)
     return Draft(
         row["id"],

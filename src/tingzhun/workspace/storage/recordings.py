@@ -1,4 +1,4 @@
-"""Recordings: their audio, how they are to be searched, and the trash."""
+"""The table of recordings, with their audio files, their texts and the trash."""
 
 import hashlib
 import json
@@ -50,7 +50,7 @@ class RecordingTable:
         self._folder = database.folder / AUDIO
 
     def all(self, *, trashed: bool = False, containing: str = "") -> list[Recording]:
-        """`containing` is looked for in names and in transcripts."""
+        """List the recordings. `containing` is looked for in names and in transcripts."""
         said = "SELECT 1 FROM utterances WHERE recording = recordings.id AND instr(lower(text), ?2)"
         fits = f"(?2 = '' OR instr(lower(name), ?2) OR EXISTS ({said}))"
         return self._select(
@@ -64,7 +64,7 @@ class RecordingTable:
         return found[0]
 
     def delete(self, recording: int) -> None:
-        """Into the trash."""
+        """Move it to the trash."""
         self._move(recording, to_trash=True)
 
     def restore(self, recording: int) -> None:
@@ -80,7 +80,7 @@ class RecordingTable:
         *,
         is_sample: bool = False,
     ) -> Recording:
-        """The audio is on the disk, and has been opened as audio, before any row names it."""
+        """Add a recording. Its audio is on the disk, and has opened, before any row names it."""
         copy = self._folder / f"{uuid.uuid4().hex}{safe_suffix(name)}"
         name, checksum = _tidy(name), hashlib.sha256()
         with writing_whole(copy) as file:
@@ -144,7 +144,7 @@ class RecordingTable:
         return self._purge("is_sample AND speaker = ?", speaker)
 
     def _purge(self, condition: str, *values: object) -> list[int]:
-        """For good. Rows go before files, so a crash never leaves a row without its audio."""
+        """Remove them for good: rows before files, so a crash leaves no row without audio."""
         database = self._database
         with database.transaction():
             rows = database.rows(
@@ -180,12 +180,12 @@ class RecordingTable:
         ]
 
     def _path(self, audio: str) -> Path:
-        """A workspace may come from someone else, and must name no file outside itself."""
+        """Return a path within the audio folder, whatever someone else's workspace names."""
         return self._folder / re.sub(r"[^\w.]", "", audio)
 
 
 def safe_suffix(name: str) -> str:
-    """All that a file of ours takes from a name that a user gave. It may be empty."""
+    """Return a user's file name's suffix if it is plain, and otherwise ""."""
     suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
     return suffix[0] if suffix else ""
 

@@ -40,7 +40,7 @@ def _syllables(character: str, lexicon: Lexicon) -> list[int]:
 
 
 def _pairs(syllables: Sequence[Sequence[int]]) -> set[int]:
-    """Neighbours, and neighbours but one, so that one misheard syllable hides no word."""
+    """Number the pairs of neighbours and of neighbours but one, which outlast one slip."""
     return {
         (gap * BASE_SYLLABLE_COUNT + first) * BASE_SYLLABLE_COUNT + second
         for gap in (1, 2)

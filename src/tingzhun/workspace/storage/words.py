@@ -18,7 +18,7 @@ class WordTable:
         self._read: tuple[str | None, Mapping[str, Term]] = None, {}
 
     def by_text(self) -> Mapping[str, Term]:
-        """The same object for as long as no process changes the words."""
+        """Return the words, as the same object for as long as no process changes them."""
         stamp = self._database.value("SELECT group_concat(text || details) FROM words")
         if (read := self._read)[0] != stamp:
             self._read = read = stamp, self._gathered()

@@ -1,8 +1,9 @@
-"""Reading any recogniser's HTK SLF file as a lattice."""
+"""HTK's Standard Lattice Format: reading any recogniser's lattices, and writing our own."""
 
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -58,7 +59,10 @@ class _Link(NamedTuple):
 
 
 def read_slf(path: Path) -> Lattice:
-    """Words may be on arcs or on nodes. With no times, each character counts as one second."""
+    """Read a lattice.
+
+    Words may be on arcs or on nodes. With no times, each character counts as one second.
+    """
     slf = read_records(path)
     arcs = _on_whole_paths([_arc(record, slf) for record in slf.arcs], slf)
     order = _order(arcs, slf)
@@ -140,7 +144,7 @@ def _on_whole_paths(arcs: list[_Link], slf: SlfFile) -> list[_Link]:
 
 
 def _token_spans(arc: _Link, start: Seconds, end: Seconds) -> list[tuple[Seconds, Seconds]]:
-    """From `d=` where that times the characters themselves; otherwise in equal parts."""
+    """Time the tokens by `d=` where that names them, and otherwise in equal parts."""
     parts = [
         (label, float(length))
         for label, length in _DIVISION.findall(arc.record.fields.get("d", ""))
@@ -154,7 +158,7 @@ def _token_spans(arc: _Link, start: Seconds, end: Seconds) -> list[tuple[Seconds
 
 
 def _scores(arc: _Link, header: Record) -> tuple[float, float]:
-    """Divided by the language scale, which is the usual way to calibrate a lattice's posteriors."""
+    """Return the acoustic and language scores over the language scale, which calibrates them."""
     base = header.number("base", math.e)
     if base < 0 or base == 1:
         raise FormatError(f"{header.place}: base={base:g} is not a base for logarithms")
@@ -202,10 +206,49 @@ def read_records(path: Path) -> SlfFile:
 
 
 def _unescaped(value: str, place: str) -> str:
-    """HTK writes every byte of a Chinese word as a backslash and three octal digits."""
+    """Undo HTK's quoting, which writes each byte of a Chinese word as three octal digits."""
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         value = value[1:-1]
     if "\\" not in value:
         return value
     escape = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
     return decode_text(escape.sub(lambda m: m[2] or bytes([int(m[1], 8)]), value.encode()), place)
+
+
+def write_slf(lattice: Lattice, name: str) -> Iterator[str]:
+    """Yield a lattice's lines.
+
+    Words are on the arcs, and `d=` gives each character's length within its word.
+    """
+    nodes = np.union1d(lattice.sources, lattice.targets)
+    yield f"VERSION=1.0\nUTTERANCE={_escaped(name)}\nlmscale=1.0\n"
+    yield f"N={len(nodes)} L={len(lattice.sources)}\n"
+    for number, node in enumerate(nodes):
+        yield f"I={number} t={lattice.times[node]:.2f}\n"
+    ends = zip(
+        np.searchsorted(nodes, lattice.sources),
+        np.searchsorted(nodes, lattice.targets),
+        strict=True,
+    )
+    for arc, (source, target) in enumerate(ends):
+        word = lattice.word(arc)
+        yield (
+            f"J={arc} S={source} E={target} W={_escaped(word) or '!NULL'}"
+            f" a={lattice.acoustic[arc]:.4f} l={lattice.language[arc]:.4f}"
+            + (f" d={_divisions(lattice, arc)}\n" if word else "\n")
+        )
+
+
+def _divisions(lattice: Lattice, arc: int) -> str:
+    parts = []
+    time = lattice.times[lattice.sources[arc]]
+    for token in lattice.arc_tokens[arc][lattice.arc_tokens[arc] >= 0]:
+        start, end = lattice.token_spans[token]
+        parts += [("sil", start - time), (_escaped(lattice.token_texts[token]), end - start)]
+        time = end
+    parts.append(("sil", lattice.times[lattice.targets[arc]] - time))
+    return ":" + "".join(f"{label},{length:.2f}:" for label, length in parts if length > 0.005)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\x00-\x20\\\"']", lambda sign: f"\\{ord(sign[0]):03o}", text)
