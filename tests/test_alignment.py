@@ -22,12 +22,12 @@ def plant(text, seed=0):
     return Posteriors(frames.astype(np.float32)), starts
 
 
-def sounds(text):
+def syllables(text):
     return [syllable.base for syllable in read(text)]
 
 
 def tokens(text):
-    return [[[sound]] for sound in sounds(text)]
+    return [[[syllable]] for syllable in syllables(text)]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -46,7 +46,7 @@ def test_a_syllable_that_the_text_lacks_is_stepped_over():
 
 def test_the_pronunciation_that_was_said_is_chosen():
     phones, _ = plant("两千零一十四")
-    placed = align(phones, [[sounds("二零一四"), sounds("两千零一十四")]])
+    placed = align(phones, [[syllables("二零一四"), syllables("两千零一十四")]])
     assert [(each.pronunciation, each.syllable) for each in placed] == [(1, n) for n in range(6)]
 
 

@@ -12,8 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun.core.errors import FormatError
-from tingzhun.formats.lattices.slf_reading import read_slf
-from tingzhun.formats.lattices.slf_writing import write_slf
+from tingzhun.formats.lattices.slf import read_slf, write_slf
 from tingzhun.search.columns import confusion_network
 
 WORDS = st.text("丽漓江将的得湖", max_size=3)

@@ -102,9 +102,18 @@ def test_the_machine_leaves_the_operators_text_alone(workspace):
     correct_name(workspace)
     workspace.background.wait()
     draft = workspace.utterance(3)
-    assert draft.text.replace("章", "张") == typed.text
+    assert draft.text == typed.text
     draft = workspace.edit.pick(draft, 0, draft.columns[0].best)
-    assert draft.text.replace("章", "张") == typed.text
+    assert draft.text == typed.text
+
+
+@pytest.mark.xfail(strict=True, reason="only typed characters that differ from the heard are fixed")
+def test_a_typed_name_stays_where_it_agrees_with_what_was_heard(workspace):
+    third = workspace.utterance(3)
+    start = third.text.index("张")
+    typed = workspace.edit.replace(third, start, start + 3, "张雯博")
+    correct_name(workspace)
+    assert texts(workspace)[2] == typed.text
 
 
 def test_confirmed_text_never_changes_even_when_merged(workspace):
@@ -128,7 +137,9 @@ def test_delivered_text_gets_only_a_suggestion(workspace, how):
 
 def test_pronouns_do_not_spread(workspace):
     third = workspace.utterance(3)
-    workspace.edit.confirm(workspace.edit.type(third, third.text.replace("他", "她")))
+    typed = workspace.edit.type(third, third.text.replace("他", "她"))
+    assert typed.text != third.text
+    workspace.edit.confirm(typed)
     assert learned(workspace) == []
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tingzhun import FormatError
 from tingzhun.domain.grammar import Grammar
 from tingzhun.formats.jsgf import read_jsgf
-from tingzhun.formats.lattices.slf_reading import read_slf
+from tingzhun.formats.lattices.slf import read_slf
 from tingzhun.formats.tables.facts import read_examples, read_facts
 from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.formats.tables.term_files import read_terms

@@ -1,42 +1,77 @@
-import json
-import sqlite3
-from contextlib import closing
-from importlib.resources import files
+"""Workspaces that released versions made open whole. Their speech is synthetic."""
+
+import shutil
+from pathlib import Path
+
+import pytest
 
 from tingzhun import Workspace
 
 
-def test_a_workspace_of_format_1_opens_whole(workspace, tmp_path, recognizer):
-    first = workspace.edit.type(workspace.utterance(1), "下面请章雯博介绍项目进度。")
-    workspace.edit.confirm(workspace.edit.set_speaker(first, "甲"))
-    workspace.background.wait()
-    (old := tmp_path / "old").mkdir()
-    (old / "audio").symlink_to(workspace.folder / "audio")
-    with closing(sqlite3.connect(old / "workspace.sqlite")) as database, database:
-        database.executescript(
-            files("tingzhun.workspace.storage").joinpath("schema-1.sql").read_text()
+@pytest.fixture
+def released(tmp_path, recognizer):
+    def open_copy(version):
+        folder = Path(__file__).with_name(f"workspace-{version}")
+        return Workspace(shutil.copytree(folder, tmp_path / "old"), recognizer)
+
+    return open_copy
+
+
+def test_format_1(released):
+    with released(1) as workspace:
+        [recording] = workspace.recordings.all()
+        first, second, third = workspace.utterances(recording.id)
+        assert (first.text, first.speaker, first.is_confirmed) == (
+            "下面请章雯博介绍项目进度。",
+            "主持人",
+            True,
         )
-        database.executescript(
-            f"PRAGMA user_version = 1; PRAGMA application_id = {int.from_bytes(b'TZhn')}"
+        assert (second.is_delivered, second.text + third.text) == (
+            True,
+            "这个问题以后由张文博负责，他明天会来。",
         )
-        tables = database.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence'"
-        ).fetchall()
-        database.execute("ATTACH ? AS new", [str(workspace.folder / "workspace.sqlite")])
-        for (table,) in tables:
-            columns = ", ".join(
-                row[1] for row in database.execute(f"PRAGMA main.table_info({table})")
-            )
-            database.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
-        for table in ("utterances", "versions"):
-            database.execute(
-                f"UPDATE main.{table} SET body = json_remove(body, '$.conflicts', '$.cue_edits')"
-            )
-        database.execute(
-            "UPDATE main.recordings SET options = ?", [json.dumps({"channels": "mix"})]
-        )
-    with Workspace(old, recognizer) as opened:
-        assert opened.utterances(1) == workspace.utterances(1)
-        assert opened.words.all() == workspace.words.all() != []
-        assert len(opened.recordings.all(containing="请章雯博介绍")) == 1
-        assert not opened.edit.undo(1)[0].is_confirmed
+        assert second.suggested_text == "这个问题以后由章雯博负责，"
+        assert [word.text for word in workspace.words.all()] == ["章雯博"]
+        assert [(s.name, s.accent) for s in workspace.speakers.all()] == [("主持人", "north")]
+        assert workspace.recordings.all(containing="请章雯博介绍") == [recording]
+        assert len(workspace.recordings.all(trashed=True)) == 1
+        assert workspace.edit.redo(recording.id)[0].text == "她明天会来。"
+        # It has no cache, so this listens to its audio again.
+        assert "章雯博" in workspace.edit.pick(second, 0, "这").text
+
+
+def test_format_1_can_be_undone_to_its_start(released):
+    with released(1) as workspace:
+        [recording] = workspace.recordings.all()
+        while workspace.utterances(recording.id)[0].is_confirmed:
+            workspace.edit.undo(recording.id)
+        assert workspace.words.all() == []
+
+
+def test_format_2(released):
+    with released(2) as workspace:
+        [recording] = workspace.recordings.all()
+        drafts = workspace.utterances(recording.id)
+        assert [(each.label, each.text) for each in drafts] == [
+            ("主持人", "下面请章雯博介绍项目进度。"),
+            ("speaker 2", "今天下午3点半开会，讨论2027年的预算。"),
+            ("speaker 1", "这个问题以后由张文博负责，他明天会来。"),
+            ("speaker 1", "我们先坐火车去北京，"),
+            ("speaker 1", "再坐飞机去上海。"),
+            ("speaker 2", "这本书35元，比去年贵了20%。"),
+        ]
+        assert [each.is_confirmed for each in drafts] == [True] + [False] * 5
+        assert drafts[2].suggested_text == "这个问题以后由章雯博负责，他明天会来。"
+        assert [each.kind for each in drafts[1].cue_edits] == ["break"]
+        assert workspace.recordings.text(recording.terms) == "预算\n北京"
+        assert workspace.recordings.text(recording.topic) == "项目周会\n年度预算\n"
+        assert workspace.edit.has_receipt("k1")
+        assert [word.text for word in workspace.words.all()] == ["章雯博"]
+        assert [(s.name, s.accent) for s in workspace.speakers.all()] == [("主持人", "north")]
+        assert len(workspace.recordings.all(trashed=True)) == 1
+        assert workspace.edit.redo(recording.id)[0].text == "这本书36元，比去年贵了20%。"
+        assert "章雯博" in workspace.edit.pick(drafts[2], 0, "这").text
+        for _ in range(5):  # the pick, the price, a speaker, the split and the cue
+            workspace.edit.undo(recording.id)
+        assert len(workspace.utterances(recording.id)) == 5
+        assert workspace.utterance(drafts[1].id).cue_edits == ()

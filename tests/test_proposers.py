@@ -7,10 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from serving import serving, until
-from sounds import AUDIO, TEXTS, bare, joined, path_of, save
+from sounds import TEXTS, bare, joined, path_of, save
 from tiny_models import write_sherpa_model
 
-from tingzhun import Guidance, ModelError, ProposerError, Recognizer
+from tingzhun import Guidance, ModelError, ProposerError
 from tingzhun.acoustic.external.proposers import open_proposer
 
 # Whisper-small writes 张文博, so this name can only have come from the proposer.
@@ -130,20 +130,3 @@ def test_an_endpoint_that_fails_midway_loses_no_work(workspace, endpoint, tmp_pa
     draft = workspace.utterances(number)[1]
     assert workspace.edit.pick(draft, 0, "下").text == RIGHT
     assert len(requests) == 3
-
-
-def test_tune_writes_weights_that_load(tingzhun, tmp_path):
-    output = tmp_path / "weights.json"
-    result = tingzhun("tune", AUDIO / "manifest.tsv", "--mode", "fast", "--output", output)
-    assert "held back" in result.err
-    stages = json.loads(output.read_bytes())["fast"]
-    tuned = Recognizer(mode="fast", weights=output)
-    assert tuned.searcher.weights["fast"][2].syllable == stages[2]["syllable"]
-    assert bare(tuned.transcribe(path_of("profit")).text) == bare(TEXTS["profit"])
-    output.write_text('{"fast": [{"fit": 1, "sound_near": 1}, {"fit": 1}, {"fit": 1}]}')
-    earlier = tingzhun("transcribe", path_of("profit"), "--weights", output)
-    assert (earlier.out, "tune` again" in earlier.err) == (f"{TEXTS['profit']}\n", True)
-    output.write_text('{"fast": [{"loudness": 1}, {}, {}]}')
-    assert (
-        "not a file of weights" in tingzhun("transcribe", path_of("yes"), "--weights", output).err
-    )

@@ -129,15 +129,17 @@ def test_a_gap_can_be_recognised_or_typed_into(server, workspace):
     assert lost.start <= typed["cells"][0][0] < typed["cells"][-1][1] <= lost.end
 
 
-def test_cue_breaks_and_edges_survive_a_new_search(server):
-    seen = server.utterances()[1]
+def test_cue_breaks_and_edges_survive_a_new_search(server, workspace):
+    seen = server.utterances()[2]
     server.edit("cue", seen, kind="break", at=seen["cells"][2][0] + 0.01)
     server.edit("cue", seen, kind="start", at=seen["cells"][0][0] + 0.01, to=seen["start"] - 0.25)
-    server.call("PATCH", "recordings/1", json={"terms": "预蒜\n讨论", "topic": "年度预算会议"})
+    server.call("PATCH", "recordings/1", json={"terms": "章雯博", "topic": "年度预算会议"})
+    workspace.background.wait()
+    assert ("章雯博" in seen["text"], "章雯博" in server.texts()[2]) == (False, True)
     cues = server.call("GET", "recordings/1/cues", {"start": seen["start"], "length": 1})
-    assert cues[0]["lines"][0]["text"] == "今天"
+    assert cues[0]["lines"][0]["text"] == "这个"
     assert cues[0]["start"] == pytest.approx(seen["start"] - 0.25, abs=0.001)
-    assert "\n今天\n" in export(server, "srt").data.decode()
+    assert "\n这个\n" in export(server, "srt").data.decode()
 
 
 @pytest.mark.filterwarnings("ignore::tingzhun.BadLineWarning")

@@ -6,14 +6,12 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from sounds import path_of
 
 from tingzhun import AudioError, Workspace, WorkspaceError
 
-VERSION_1 = Path(__file__).parent / "workspace-1"
 # Changes one character again and again, which needs no models, and prints each acknowledged edit.
 WRITER = """
 import sys
@@ -107,28 +105,6 @@ def test_a_newer_or_foreign_database_is_refused_untouched(folder):
         assert (folder / "workspace.sqlite").read_bytes() == before
 
 
-def test_version_1_opens_whole(tmp_path, recognizer):
-    with Workspace(shutil.copytree(VERSION_1, tmp_path / "old"), recognizer) as workspace:
-        [recording] = workspace.recordings.all()
-        first, second, third = workspace.utterances(recording.id)
-        assert (first.text, first.speaker, first.is_confirmed) == (
-            "下面请章雯博介绍项目进度。",
-            "主持人",
-            True,
-        )
-        assert (second.is_delivered, second.text + third.text) == (
-            True,
-            "这个问题以后由张文博负责，他明天会来。",
-        )
-        assert second.suggested_text == "这个问题以后由章雯博负责，"
-        assert [word.text for word in workspace.words.all()] == ["章雯博"]
-        assert [(s.name, s.accent) for s in workspace.speakers.all()] == [("主持人", "north")]
-        assert len(workspace.recordings.all(trashed=True)) == 1
-        assert workspace.edit.redo(recording.id)[0].text == "她明天会来。"
-        # It has no cache, so this listens to its audio again.
-        assert "章雯博" in workspace.edit.pick(second, 0, "这").text
-
-
 def test_the_cache_keeps_to_its_cap(workspace):
     workspace.configure(cache_megabytes=0)
     draft = workspace.utterance(3)
@@ -137,10 +113,12 @@ def test_the_cache_keeps_to_its_cap(workspace):
 
 
 def test_a_damaged_cache_is_made_again(workspace):
-    for path in (workspace.folder / "cache").glob("*/*"):
+    paths = list((workspace.folder / "cache").glob("*/*"))
+    for path in paths:
         path.write_bytes(path.read_bytes()[:100])
     draft = workspace.utterance(2)
     assert workspace.edit.pick(draft, 0, "今").text == draft.text
+    assert sum(map(zipfile.is_zipfile, paths)) == 1
 
 
 def test_backup_and_restore(workspace, tmp_path):

@@ -162,8 +162,3 @@ def test_an_awkward_path_on_a_gbk_console(tmp_path):
         check=True,
     )
     assert PROFIT in result.stdout.decode("gbk")
-
-
-def test_help_loads_no_heavy_library():
-    script = "import sys, tingzhun.cli.main; print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

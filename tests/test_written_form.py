@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tingzhun import Candidate, Column
+from tingzhun.core.transcript import join_text
 from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import split_marked
 from tingzhun.language.written_form import write_words
@@ -41,7 +42,7 @@ def write(spoken, lexicon):
     ],
 )
 def test_numbers_get_digits(lexicon, spoken, written):
-    assert "".join(word.text for word in write(spoken, lexicon)) == written
+    assert join_text(word.text for word in write(spoken, lexicon)) == written
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_numbers_get_digits(lexicon, spoken, written):
     "十三陵 数十人 这一点三个人都同意 一亿五 星期三 一模一样".split(),
 )
 def test_other_numerals_stay(lexicon, spoken):
-    assert "".join(word.text for word in write(spoken, lexicon)) == spoken
+    assert join_text(word.text for word in write(spoken, lexicon)) == spoken
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_readings_of_digits(number, reading):
 @given(st.integers(11, 99_999).filter(lambda number: number % 10_000))
 def test_a_spoken_price_comes_back_as_its_digits(lexicon, number):
     words = write(f"价格是{number_readings(str(number))[0]}元", lexicon)
-    assert "".join(word.text for word in words) == f"价格是{number}元"
+    assert join_text(word.text for word in words) == f"价格是{number}元"
 
 
 @given(st.text("零一二两三十百千万亿点分之负第年月块幺的，A", max_size=12))

@@ -1,5 +1,6 @@
 """From spoken columns to written words, which keep the times of the syllables they stand for."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -10,6 +11,7 @@ from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.numerals import find_numbers
 from tingzhun.language.tokens import to_script
 
+_LONE_LETTER = re.compile("[A-Za-z]")  # after a number, it makes one word with it: 5G, 4K
 _WIDE_BRACKETS = str.maketrans("()", "（）")
 
 
@@ -19,8 +21,9 @@ def write_words(
     lexicon: Lexicon,
     terms: Sequence[Mention] = (),
 ) -> tuple[Word, ...]:
-    """`marks` has the punctuation that follows a column, by its index. A term is one word, written
-    as its list has it.
+    """Turn columns into written words. A term is one word, written as its list has it.
+
+    `marks` has the punctuation that follows a column, by its index.
     """
     spoken = [index for index, column in enumerate(columns) if column.best]
     inner = {index for term in terms for index in range(term.columns[0], term.columns[1] - 1)}
@@ -44,7 +47,7 @@ def write_words(
 def _with_names(
     tokens: list[str], names: Mapping[range, str], lexicon: Lexicon
 ) -> list[tuple[range, str]]:
-    """A term such as 十一 must not break up a number that it is only a part of."""
+    """Write a clause with each term as one word, unless it is only part of a number (十一)."""
     plain = _write_clause(tokens, lexicon)
     numbers = [set(span) for span, text in plain if text[-1].isdigit()]
     kept = [span for span in names if not any(set(span) < number for number in numbers)]
@@ -65,10 +68,11 @@ def _write_clause(tokens: list[str], lexicon: Lexicon) -> list[tuple[range, str]
     words = lexicon.segment(tokens)
     token_at = {offset: index for index, offset in enumerate([0, *accumulate(map(len, tokens))])}
     texts = ["".join(tokens[word.start : word.stop]) for word in words]
-    numbers = {
-        range(token_at[start], token_at[stop]): digits
-        for start, stop, digits in find_numbers(texts, lexicon.is_numeral)
-    }
+    numbers = {}
+    for start, stop, digits in find_numbers(texts, lexicon.is_numeral):
+        following = "".join(tokens[token_at[stop] : token_at[stop] + 1])
+        letter = following if _LONE_LETTER.fullmatch(following) else ""
+        numbers[range(token_at[start], token_at[stop] + len(letter))] = digits + letter
     edges = {0, *(word.stop for word in words)}
     for number in numbers:
         edges = edges - set(number) | {number.start, number.stop}
@@ -77,8 +81,9 @@ def _write_clause(tokens: list[str], lexicon: Lexicon) -> list[tuple[range, str]
 
 
 def in_script(utterance: Utterance, script: ChineseScript) -> Utterance:
-    """Search works in simplified characters. The best text is converted whole, so that context
-    chooses among traditional forms (頭髮, 發展).
+    """Convert an utterance from the simplified characters that search works in.
+
+    The best text is converted whole, so that context chooses among traditional forms (頭髮, 發展).
     """
     if script == "simplified":
         return utterance
