@@ -16,11 +16,17 @@ from tingzhun.acoustic.whisper.encoder_graphs import SAMPLES_PER_STATE
 from tingzhun.core.options import WHISPERS
 
 
+def mean_cosine(ours, theirs):
+    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
+    return ((ours * theirs).sum(axis=1) / lengths).mean()
+
+
 @pytest.mark.skipif(find_spec("transformers") is None, reason="needs the benchmark extra")
 @pytest.mark.filterwarnings("ignore")  # those of Transformers
 @pytest.mark.parametrize("size", WHISPERS)
 def test_cached_padding_gives_the_states_of_full_padding(size):
     import torch
+    from tokenizers import Tokenizer
     from transformers import WhisperFeatureExtractor, WhisperModel
 
     checkpoint, samples = open_whisper(size), speech("travel")
@@ -31,9 +37,20 @@ def test_cached_padding_gives_the_states_of_full_padding(size):
     with torch.no_grad():
         theirs = model.encoder(mel.input_features).last_hidden_state[0].numpy()
     spoken = len(samples) // SAMPLES_PER_STATE
-    ours, theirs = Encoder(checkpoint).encode(samples).encoding.states[:spoken], theirs[:spoken]
-    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
-    assert ((ours * theirs).sum(axis=1) / lengths).mean() > 0.9
+    ours = Encoder(checkpoint).encode(samples).encoding
+    assert mean_cosine(ours.states[:spoken], theirs[:spoken]) > 0.9
+
+    # The decoder must also read the same from the clusters as from the padding itself.
+    tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json")))
+    text = "<|startoftranscript|><|zh|><|transcribe|><|notimestamps|>" + TEXTS["travel"]
+    tokens = torch.tensor([tokenizer.encode(text, add_special_tokens=False).ids])
+    repeated = ours.states.repeat(np.exp(ours.bias).round().astype(int), axis=0)
+    with torch.no_grad():
+        read = [
+            model.decoder(tokens, encoder_hidden_states=torch.tensor(states)[None])[0][0].numpy()
+            for states in (repeated, theirs)
+        ]
+    assert mean_cosine(*read) > 0.95
 
 
 def test_the_default_is_turbo_but_small_in_fast_mode(turbo, monkeypatch):

@@ -121,6 +121,13 @@ def _write_block(layers: _Layers, first: int) -> None:
     graph.save(layers.norm(rows, "layer_norm") if is_last else rows, *own)
 
 
+def cross_attention_keys(checkpoint: Checkpoint) -> Floats:
+    """Return the projection [key, width] from the encoder's states to all the decoder's keys."""
+    layers = range(checkpoint.json("config.json")["decoder_layers"])
+    names = (f"model.decoder.layers.{index}.encoder_attn.k_proj.weight" for index in layers)
+    return np.concatenate(list(map(checkpoint.tensor, names)))
+
+
 def convert_decoder(checkpoint: Checkpoint, folder: Path) -> None:
     vocabulary, tokens = choose_vocabulary(checkpoint)
     vocabulary.save(folder)

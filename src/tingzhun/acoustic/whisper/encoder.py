@@ -48,7 +48,7 @@ class Encoder:
     """Encodes up to 29 seconds. `padding.py` says how the constant is made."""
 
     def __init__(self, whisper: Checkpoint, threads: int = 0) -> None:
-        folder = whisper.converted("encoder-3", convert_encoder)
+        folder = whisper.converted("encoder-4", convert_encoder)
         self._graphs = EncoderGraphs(folder, threads)
         with np.load(folder / "padding.npz") as arrays:
             self._padding = dict(arrays)

@@ -10,7 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tingzhun.acoustic.whisper.conversion import HEAD_DEPTH, write_encoder_graphs
+from tingzhun.acoustic.whisper.conversion import (
+    HEAD_DEPTH,
+    cross_attention_keys,
+    write_encoder_graphs,
+)
 from tingzhun.acoustic.whisper.encoder_graphs import (
     SAMPLES_PER_STATE,
     WINDOW_STATES,
@@ -32,19 +36,25 @@ _SIGNATURE = np.s_[:128:4, :32]  # of the donor's last states
 
 def convert_encoder(checkpoint: Checkpoint, folder: Path) -> None:
     write_encoder_graphs(checkpoint, folder)
-    padding = compute_padding(EncoderGraphs(folder), decode_whole(DONOR).mean(axis=1))
+    donor = decode_whole(DONOR).mean(axis=1)
+    padding = compute_padding(EncoderGraphs(folder), donor, cross_attention_keys(checkpoint))
     np.savez(folder / "padding.npz", allow_pickle=False, **padding)
 
 
-def compute_padding(graphs: EncoderGraphs, donor: Samples) -> dict[str, Floats]:
-    """Return the compressed padding, in the shapes that `no_padding` states."""
+def compute_padding(graphs: EncoderGraphs, donor: Samples, to_keys: Floats) -> dict[str, Floats]:
+    """Return the compressed padding, in the shapes that `no_padding` states.
+
+    The last states are clustered by the decoder's keys, which `to_keys` projects them to. Half its
+    attention rests on six of them, which look like any other after the last layer norm.
+    """
     start = len(donor) // SAMPLES_PER_STATE + _GAP_STATES
     layers = []
     for states, *heads in graphs.run(donor, WINDOW_STATES, no_padding(graphs)):  # noqa: B007
         for keys, values in zip(heads[::2], heads[1::2], strict=True):
             layers.append(_compress(keys[0].mT[:, start:], values[0, :, start:], _KEY_CLUSTERS))
     keys, values, bias = map(np.array, zip(*layers, strict=True))
-    _, last, last_bias = _compress(states[None, start:], states[None, start:], _STATE_CLUSTERS)
+    padding = states[None, start:]
+    _, last, last_bias = _compress(padding @ to_keys.T, padding, _STATE_CLUSTERS)
     return {
         "keys": np.ascontiguousarray(keys.mT),
         "values": values,
