@@ -76,6 +76,11 @@ def _given(text: str, reading: str) -> Pronunciation:
         raise ValueError(f"{reading!r} is not pinyin with a syllable for each character of {text}")
     if not is_han(text):
         return _spread(text, tuple(syllables), " " * len(syllables))
+    return _by_character(text, syllables)
+
+
+def _by_character(text: str, syllables: Sequence[Syllable]) -> Pronunciation:
+    """Give each character one of the syllables."""
     # No proposer writes a character for a syllable that it never has, which is no sign against it.
     written = (
         character if any(each.base == said.base for each in all_readings(character)) else " "
@@ -89,7 +94,7 @@ def _inherited(text: str, whole: str, readings: Sequence[str]) -> Iterator[Pronu
     start = whole.find(text)
     for reading in readings if start >= 0 and text != whole and is_han(whole) else ():
         if syllables := parse_reading(reading, whole):
-            yield _spread(text, tuple(syllables[start : start + len(text)]), text)
+            yield _by_character(text, syllables[start : start + len(text)])
 
 
 def _spread(text: str, symbols: tuple[Symbol, ...], characters: str) -> Pronunciation:
