@@ -2,15 +2,16 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from serving import messages_until, pcm, until
+from serving import messages_until, pcm, serving, until
 from sounds import RATE, TEXTS, bare, joined, path_of, save, speech
 
-from tingzhun import Guidance
+from tingzhun import Guidance, Workspace
 from tingzhun.audio.decoding import decode_whole
 
 STOP = json.dumps({"type": "stop"})
@@ -32,6 +33,25 @@ def test_partials_come_while_speech_goes_on_and_the_final_is_the_files_text(serv
     assert any(each["type"] == "partial" and each["text"] for each in messages)
     expected = recognizer.transcribe(np.frombuffer(data, "<i2")).text
     assert finals(messages) == server.texts(ready["recording"]) == [expected]
+
+
+@pytest.mark.parametrize("has_speaker_model", [True, False])
+def test_turbo_stores_streams_and_uploads_with_or_without_a_speaker_model(
+    turbo, tmp_path, monkeypatch, has_speaker_model
+):
+    if not has_speaker_model:  # as with Whisper weights of the user's own
+        model = replace(turbo.acoustic_model, speaker_model=None)
+        monkeypatch.setattr(turbo, "acoustic_model", model)
+    with Workspace(tmp_path, turbo) as workspace:
+        with serving(workspace) as server, server.live() as (socket, ready):
+            socket.send(pcm(joined(0.3, "weather", 1.0)))
+            socket.send(STOP)
+            assert messages_until(socket, "done")[-1]["type"] == "done"
+            [uploaded] = server.finished(server.upload(path_of("profit")))
+        assert uploaded["text"] == TEXTS["profit"]
+        [draft] = workspace.utterances(ready["recording"])
+        assert bare(draft.text) == bare(TEXTS["weather"])
+        assert workspace.edit.set_speaker(draft, "主持人").speaker == "主持人"
 
 
 @pytest.mark.parametrize("encoding", ["mulaw", "alaw"])

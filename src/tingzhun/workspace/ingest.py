@@ -119,8 +119,12 @@ class Ingest:
             self._recordings.change(recording, is_complete=True)
 
     def finish(self, recording: int) -> None:
+        """Tell the recording's speakers apart as its options ask, and mark it complete."""
         options = self._recordings.get(recording).options
         speakers: Any = options.get("speakers", "off") if options["channels"] == "mix" else "off"
+        if speakers is None:  # the server's default, which must not fail on weights with no head
+            has_model = self._models.recognizer().acoustic_model.speaker_model is not None
+            speakers = "auto" if has_model else "off"
         if speakers == "off":
             self._utterances.clear_guesses(recording)
         else:

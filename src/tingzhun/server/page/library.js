@@ -55,7 +55,7 @@ export async function showLibrary(view, signal) {
     speakers: setting("speakers", [...speakerCounts(), ["split", t("按声道", "By channel")]]),
     proposer: setting(
       "proposer",
-      [...server.proposers.map((name) => [name]), ["", "Whisper-small"]],
+      [...server.proposers.map((name) => [name]), ["", "Whisper"]],
       undefined,
       server.proposers[0],
     ),
@@ -66,10 +66,10 @@ export async function showLibrary(view, signal) {
   });
   /** @param {File[]} files */
   const add = async (files) => {
-    const speakers =
-      options.speakers.value === "split"
-        ? { channels: "split" }
-        : { speakers: options.speakers.value };
+    const { value } = options.speakers;
+    // Automatic is left to the server, whose models may not tell voices apart.
+    const counted = value === "auto" ? {} : { speakers: value };
+    const speakers = value === "split" ? { channels: "split" } : counted;
     const added = await sendAll(files, { ...shared(), ...speakers }, server.max_upload_bytes);
     if (files.length === 1 && added[0] && !signal.aborted) location.hash = `#/${added[0].id}`;
   };

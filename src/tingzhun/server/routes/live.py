@@ -130,7 +130,7 @@ def _destination(service: Service, settings: StreamSettings) -> tuple[Destinatio
         )
         return Nowhere(lambda: workspace.models.with_proposer(proposer), given), None
     if number is None:
-        options = {"channels": "mix", "is_live": True, "speakers": "auto", "proposer": proposer}
+        options = {"channels": "mix", "is_live": True, "speakers": None, "proposer": proposer}
         options |= service.offer.options(settings.domain, settings.grammar)
         name = settings.name or time.strftime("%Y-%m-%d %H:%M")
         speaker = workspace.speakers.declare(settings.speaker) if settings.speaker else None

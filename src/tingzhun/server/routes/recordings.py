@@ -59,7 +59,7 @@ def upload(
     request: Request,
     name: ShortText = "recording",
     channels: Channels = "mix",
-    speakers: SpeakerSetting = "auto",
+    speakers: SpeakerSetting | None = None,
     domain: str | None = None,
     grammar: str | None = None,
     speaker: str | None = None,
