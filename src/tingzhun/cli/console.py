@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Never, TextIO
 
-from tqdm import tqdm
-
 from tingzhun.core.errors import AudioError, OutputError
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # tqdm is imported where it is used, as it would add a tenth to `--help`
+    from tqdm import tqdm
+
     from tingzhun.core.evidence import TimedEvidence
 
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
@@ -21,12 +21,16 @@ def report(message: str) -> None:
 
 
 def show(text: str, stream: TextIO | None = None) -> None:
+    from tqdm import tqdm
+
     stream = stream or sys.stdout
     tqdm.write(text, stream, end="")
     stream.flush()
 
 
 def progress_bar(name: str, seconds: float | None) -> "tqdm[Never]":
+    from tqdm import tqdm
+
     return tqdm(desc=name, total=seconds, bar_format=_BAR, leave=False, disable=None)
 
 

@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from tqdm import tqdm
-
 from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.options import GuidanceOptions, Manifest, Overwrite, RecognizerOptions, TextOrJson
 from tingzhun.core.errors import AudioError
@@ -40,6 +38,8 @@ def evaluate(
     Args:
         format: json also lists each recording's text and errors.
     """
+    from tqdm import tqdm
+
     from tingzhun.evaluation.scoring import score_entry, summarise
     from tingzhun.formats.tables.manifests import read_manifest
 
@@ -84,6 +84,8 @@ def tune(
 
     Example: tingzhun tune dev.tsv --proposer sensevoice --output weights.json
     """
+    from tqdm import tqdm
+
     from tingzhun.evaluation.scoring import hear
     from tingzhun.formats.files import check_new, write_whole
     from tingzhun.formats.tables.manifests import read_manifest

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
-from tqdm import tqdm
 
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import GuidanceOptions, Overwrite, RecognizerOptions, SeveralFiles
@@ -129,6 +128,8 @@ def _listen(
     manifests: list[Path], options: _ExperimentOptions, *, keep_lattices: bool = False
 ) -> tuple["Recognizer", list["Hearing"]]:
     """Check that the plot can be written, then load the models and listen to every recording."""
+    from tqdm import tqdm
+
     from tingzhun.evaluation.reporting import check_plot
     from tingzhun.evaluation.scoring import hear
     from tingzhun.formats.files import check_new

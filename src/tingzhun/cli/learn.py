@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cyclopts import App
-from tqdm import tqdm
 
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import (
@@ -41,6 +40,8 @@ def learn(
     Args:
         manifest: A table of recordings, with the columns path and text.
     """
+    from tqdm import tqdm
+
     entries = _entries_of(speaker, traits, manifest) if manifest else []
     with open_workspace(workspace, models, create=bool(entries)) as opened:
         if traits.accent or traits.gender:
