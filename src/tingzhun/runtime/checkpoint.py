@@ -22,6 +22,7 @@ from tingzhun.runtime.progress import bar_for, reporting
 WEIGHTS_FILE = "model.safetensors"
 _SHARD_INDEX = f"{WEIGHTS_FILE}.index.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_MAX_TIMEOUT = 86_400  # seconds; one of over 24 days overflows in the hub client's connect
 
 
 class Checkpoint:
@@ -111,8 +112,9 @@ class Checkpoint:
         return [self.file(name) for name in sorted(names)]
 
     def _download(self, filename: str) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _MAX_TIMEOUT)
         try:
             downloaded = try_to_load_from_cache(self.name, filename, revision=self._revision)
             if isinstance(downloaded, str):
