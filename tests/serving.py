@@ -71,11 +71,15 @@ class Client:
     def texts(self, number=1):
         return [each["text"] for each in self.utterances(number)]
 
-    def edit(self, operation, shown=None, recording=1, **fields):
+    def edit(self, operation, shown=None, recording=1, *, by_cells=False, **fields):
         body = {"key": uuid.uuid4().hex, "author": "one", "operation": operation}
         if shown:
             body |= {"utterance": shown["id"], "revision": shown["revision"]}
             body |= {"seen": shown["text"], "seen_end": shown["end"]}
+        if shown and by_cells:
+            lengths = (len(cell[2] + cell[3]) for cell in shown["cells"])
+            cells = [each for each in zip(shown["cell_ids"], lengths, strict=True) if each[1]]
+            body |= {"seen_start": shown["start"], "seen_cells": cells}
         return self.request("POST", f"/api/recordings/{recording}/edits", json=body | fields)
 
     def socket(self, path, **options):

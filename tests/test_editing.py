@@ -107,7 +107,6 @@ def test_the_machine_leaves_the_operators_text_alone(workspace):
     assert draft.text == typed.text
 
 
-@pytest.mark.xfail(strict=True, reason="only typed characters that differ from the heard are fixed")
 def test_a_typed_name_stays_where_it_agrees_with_what_was_heard(workspace):
     third = workspace.utterance(3)
     start = third.text.index("张")
@@ -189,13 +188,16 @@ def test_split_and_merge(workspace):
     assert len(texts(workspace)) == len(before) + 1
 
 
-def test_only_another_operators_edit_is_a_conflict(workspace):
+def test_only_another_edit_of_the_same_characters_is_a_conflict(workspace):
     seen = workspace.utterance(3)
     correct_name(workspace)
-    workspace.background.wait()
-    assert workspace.edit.insert(seen, 0, "好，").text == f"好，{seen.text}"
-    with pytest.raises(EditConflictError, match="edited elsewhere, and reads 好，"):
+    spread = texts(workspace)[2]
+    assert workspace.edit.insert(seen, 0, "好，").text == f"好，{spread}" != f"好，{seen.text}"
+    assert workspace.edit.replace(seen, 0, 1, "那").text == f"好，那{spread[1:]}"
+    with pytest.raises(EditConflictError, match="edited elsewhere, and reads 好，那"):
         workspace.edit.delete(seen, 0, 1)
+    with pytest.raises(EditConflictError):
+        workspace.edit.type(seen, "都不要了。")
 
 
 @pytest.mark.parametrize(
@@ -241,7 +243,10 @@ def test_any_edits_give_exactly_the_typed_text_in_order(lasting, utterance, data
         stop = data.draw(st.integers(start, min(start + 4, len(draft.text))))
         middle = "".join(data.draw(st.lists(PIECES, max_size=4)))
         wanted = " ".join((draft.text[:start] + middle + draft.text[stop:]).split())
-        draft = lasting.edit.type(draft, wanted)
+        if data.draw(st.booleans()):
+            draft = lasting.edit.type(draft, wanted)
+        else:
+            draft = lasting.edit.replace(draft, start, stop, middle)
         assert draft.text == wanted
     spoken = [column for column in draft.columns if column.best]
     assert all(draft.start <= column.start <= column.end <= draft.end for column in spoken)
@@ -257,3 +262,13 @@ def test_any_edits_give_exactly_the_typed_text_in_order(lasting, utterance, data
     for _ in range(count):
         lasting.edit.undo(1)
     assert lasting.utterance(utterance).cells == first.cells
+
+
+def test_a_topic_ends_where_another_begins(workspace, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.txt").write_text(f"议程 {name}", "utf-8")
+    workspace.edit.set_topic(workspace.utterance(3), tmp_path / "second.txt")
+    workspace.edit.set_topic(workspace.utterance(4), None)
+    workspace.edit.set_topic(workspace.utterance(1), tmp_path / "first.txt")
+    topics = [workspace.recordings.text(each.topic) for each in workspace.utterances(1)]
+    assert topics == ["议程 first", "议程 first", "议程 second", "", ""]

@@ -75,3 +75,21 @@ def test_format_2(released):
             workspace.edit.undo(recording.id)
         assert len(workspace.utterances(recording.id)) == 5
         assert workspace.utterance(drafts[1].id).cue_edits == ()
+
+
+def test_a_workspace_that_retyping_has_swollen_shrinks(tmp_path, recognizer):
+    shutil.unpack_archive(Path(__file__).with_name("workspace-2-retyped.zip"), tmp_path / "old")
+
+    def megabytes():
+        return sum(path.stat().st_size for path in tmp_path.glob("old/workspace.*")) / 10**6
+
+    assert megabytes() > 70
+    with Workspace(tmp_path / "old", recognizer) as workspace:
+        assert megabytes() < 1
+        wordings = [
+            "下面请章雯博介绍项目进度。",
+            "好的，那就开始吧。",
+            "现在我们有请王经理给大家讲一讲最近的情况。",
+        ]
+        texts = [workspace.utterance(1).text, *(workspace.edit.undo(1)[0].text for _ in range(7))]
+        assert texts == [*wordings, *wordings, wordings[0], "下面请张文博介绍项目进度。"]

@@ -130,3 +130,16 @@ def test_an_endpoint_that_fails_midway_loses_no_work(workspace, endpoint, tmp_pa
     draft = workspace.utterances(number)[1]
     assert workspace.edit.pick(draft, 0, "下").text == RIGHT
     assert len(requests) == 3
+
+
+def test_after_eviction_the_proposal_is_the_proposers_and_not_the_operators(workspace, endpoint):
+    proposer = open_proposer(endpoint[0])
+    workspace.models.proposers[proposer.name] = proposer
+    with serving(workspace) as server:
+        [line] = server.finished(server.upload(path_of("manager"), proposer=proposer.name))
+    draft = workspace.edit.replace(workspace.utterance(line["id"]), 3, 6, "常闻伯")
+    shutil.rmtree(workspace.folder / "cache")
+    workspace.edit.pick(draft, 0, "下")
+    workspace.edit.undo(draft.recording)
+    [draft] = workspace.edit.undo(draft.recording)
+    assert workspace.edit.pick(draft, 0, "下").text == RIGHT

@@ -5,13 +5,10 @@ import zipfile
 import docx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from serving import serving, until
 from sounds import TEXTS, bare, joined, path_of, save, save_video, speech
 
 from tingzhun.audio.decoding import decode
-from tingzhun.workspace.editing.rebasing import moved_span
 
 
 def export(server, form, number=1, **query):
@@ -86,15 +83,6 @@ def test_a_change_by_the_machine_never_invalidates_an_edit(server):
     server.edit("confirm", third, author="two")
     assert server.texts()[2] == third["text"]
     assert "章雯博" in [each["text"] for each in server.call("GET", "words")]
-
-
-@given(st.text("甲乙丙丁", max_size=8), st.text("戊己", max_size=3), st.data())
-def test_a_span_follows_its_characters_past_an_insertion(text, added, data):
-    stop = data.draw(st.integers(0, len(text)))
-    start = data.draw(st.integers(0, stop))
-    first, last = moved_span(text, added + text, start, stop)
-    assert (added + text)[first:last] == text[start:stop]
-    assert moved_span(text, text, start, stop) == (start, stop)
 
 
 def test_a_pick_reaches_a_watcher(server):
@@ -200,3 +188,24 @@ def test_speakers_can_be_described_merged_and_forgotten(server):
     )
     server.call("DELETE", "speakers", {"name": "王工"})
     assert server.utterances()[0]["label"] is None
+
+
+def test_speakers_and_terms_can_change_at_once(server):
+    server.call("PATCH", "recordings/1", json={"speakers": 1, "terms": "章雯博"})
+    until(lambda: "章雯博" in server.texts()[0])
+
+
+def test_a_request_for_another_workspace_is_refused(server):
+    own = server.call("GET", "server")["workspace"]
+    assert server.request("DELETE", "/api/recordings/1", {"workspace": "another"}).status == 412
+    assert len(server.call("GET", "recordings", {"workspace": own})) == 1
+
+
+def test_term_lists_are_joined_whole(server):
+    def joined_text(*texts):
+        return server.call("POST", "term-lists", json={"texts": texts})["text"]
+
+    assert joined_text("预算\n北京", "北京\n章雯博") == "预算\n北京\n章雯博"
+    table = joined_text("预算", "term\treading\n单于\tchan2 yu2")
+    assert [line.split("\t")[0] for line in table.splitlines()[1:]] == ["预算", "单于"]
+    assert "chan2 yu2" in table

@@ -66,7 +66,7 @@ def test_a_speaker_is_named_once_and_known_the_next_time(workspace, talk, tmp_pa
     assert workspace.utterances(first)[1].label == "speaker 2"
 
 
-def test_an_edit_outranks_a_split_that_its_author_has_not_seen(workspace, talk):
+def test_an_edit_follows_a_split_that_its_author_has_not_seen(workspace, talk):
     with serving(workspace) as server:
         number = server.upload(talk, speakers="off")
         seen = server.finished(number)[0]
@@ -74,7 +74,8 @@ def test_an_edit_outranks_a_split_that_its_author_has_not_seen(workspace, talk):
         assert len(server.texts(number)) == 5
         place = seen["text"].index("上海")
         server.edit("replace", seen, number, start=place, stop=place + 2, text="商海")
-        assert server.texts(number)[0] == seen["text"].replace("上海", "商海")
+        assert "".join(server.texts(number)[:2]) == seen["text"].replace("上海", "商海")
+        assert len(server.texts(number)) == 5
 
 
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=12), st.integers(0, 99))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _UtteranceNumber = Annotated[Count, Parameter(help="Its number in `recordings show`.")]
 _Offset = Annotated[Count, Parameter(help="How many characters stand before it.")]
+_Anyone = Annotated[bool, Parameter(help="Also take an edit that was made in the workbench.")]
 _Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 app = App(name="edit", help="Correct an utterance of a stored recording.")
@@ -180,8 +181,14 @@ def confirm(utterance: _UtteranceNumber, /, *, options: _EditOptions = _EditOpti
 
 
 @app.command
-def undo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
-    """Undo a recording's last edit.
+def undo(
+    recording: RecordingNumber,
+    /,
+    *,
+    anyone: _Anyone = False,
+    options: _EditOptions = _EditOptions(),
+) -> None:
+    """Undo the last edit that a command made in a recording.
 
     Example: tingzhun edit undo 1
     """
@@ -189,11 +196,17 @@ def undo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions(
         open_workspace(options.workspace, options.models) as opened,
         _showing_changes(opened, recording),
     ):
-        opened.edit.undo(recording)
+        opened.edit.undo(recording, anyone=anyone)
 
 
 @app.command
-def redo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions()) -> None:
+def redo(
+    recording: RecordingNumber,
+    /,
+    *,
+    anyone: _Anyone = False,
+    options: _EditOptions = _EditOptions(),
+) -> None:
     """Make an undone edit again.
 
     Example: tingzhun edit redo 1
@@ -202,7 +215,7 @@ def redo(recording: RecordingNumber, /, *, options: _EditOptions = _EditOptions(
         open_workspace(options.workspace, options.models) as opened,
         _showing_changes(opened, recording),
     ):
-        opened.edit.redo(recording)
+        opened.edit.redo(recording, anyone=anyone)
 
 
 @contextmanager

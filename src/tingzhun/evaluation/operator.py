@@ -11,7 +11,8 @@ from tingzhun.core.transcript import Column, join_text
 from tingzhun.evaluation.metrics import normalise
 from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import split_marked, to_script
-from tingzhun.workspace.editing.drafts import Draft, units
+from tingzhun.workspace.editing.cells import units
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editor import Editor
 
 _DOUBTFUL = 0.9
@@ -48,7 +49,7 @@ class Operator:
                 draft = edit.pick(draft, offering[0], token)
                 self.pick_seconds.append(time.perf_counter() - started)
             else:
-                draft = edit.type(draft, _typed(draft, gap.stop, token, kind == "insert"))
+                draft = edit.replace(draft, *_typed(draft, gap.stop, token, kind == "insert"))
             self.keys += 1 if offering else _typing(token)
         return draft
 
@@ -83,14 +84,17 @@ def _typing(token: str) -> int:
     return len(lazy_pinyin(token)[0]) + 1 if token else 1
 
 
-def _typed(draft: Draft, index: int, token: str, is_added: bool) -> str:
-    """Return the text with one change at a cell. A number there is typed out in characters."""
-    own = next((run for run in units(draft.cells) if index in run), range(0))
-    parts = [c.column.best if n in own else c.written for n, c in enumerate(draft.cells)]
-    marks = [cell.mark for cell in draft.cells]
-    if is_added:
-        parts.insert(index, token)
-        marks.insert(index, "")
+def _typed(draft: Draft, index: int, token: str, is_added: bool) -> tuple[int, int, str]:
+    """Return the span and the text of one change at a cell. A number there is typed out."""
+    if index == len(draft.cells):
+        end = draft.span_of(units(draft.cells)[-1].start)[1] if draft.text else 0
+        return end, end, join_text([draft.text[:end], token])[end:]
+    own = next(run for run in units(draft.cells) if index in run)
+    start, stop = draft.span_of(index)
+    parts = [draft.columns[n].best for n in own]
+    if is_added and index == own.start:
+        parts, stop = [token], start
     else:
-        parts[index] = token
-    return join_text(map(str.__add__, parts, marks))
+        parts[index - own.start : index - own.start + (not is_added)] = [token]
+    before, after = draft.text[:start], draft.text[stop:]
+    return start, stop, join_text([before, *parts, after]).removeprefix(before).removesuffix(after)

@@ -22,24 +22,29 @@ _NO_PART = FUNCTION_WORDS | set("由请从到去向等说称")
 
 def word_around(tokens: Sequence[str], place: int, lexicon: Lexicon) -> range:
     """Return the word at a place, joining the pieces that an unknown name falls apart into."""
-    sentence = _Segmentation(tokens, lexicon)
-    index = next(index for index, word in enumerate(sentence.words) if place in word)
-    text = sentence.texts[index]
-    is_known = len(text) > 1 and not sentence.is_loose(index)
-    if not is_han(text) or (is_known and (len(text) > 2 or text[0] not in _SURNAMES)):
-        return sentence.person(place, strict=True) or sentence.words[index]
-    found = sentence.words[index] if is_known else sentence.grown(index)
-    person = sentence.person(place, strict=is_known)
-    is_place = "".join(tokens[found.start : found.stop]).endswith(_PLACE_ENDINGS)
-    return person if person and not is_place and len(text) < 3 else found
+    return Segmentation(tokens, lexicon).word_around(place)
 
 
-class _Segmentation:
+class Segmentation:
+    """A text's words. Asking it about each place takes linear time in all."""
+
     def __init__(self, tokens: Sequence[str], lexicon: Lexicon) -> None:
         self._tokens = tokens
         self.words = lexicon.segment(list(tokens))
         self.texts = ["".join(tokens[word.start : word.stop]) for word in self.words]
         self._frequencies: list[float] = lexicon.log_frequencies(self.texts).tolist()
+        self._word_at = [index for index, word in enumerate(self.words) for _ in word]
+        self._ending = {word.stop: index for index, word in enumerate(self.words)}
+
+    def word_around(self, place: int) -> range:
+        text = self.texts[index := self._word_at[place]]
+        is_known = len(text) > 1 and not self.is_loose(index)
+        if not is_han(text) or (is_known and (len(text) > 2 or text[0] not in _SURNAMES)):
+            return self.person(place, strict=True) or self.words[index]
+        found = self.words[index] if is_known else self.grown(index)
+        person = self.person(place, strict=is_known)
+        is_place = "".join(self._tokens[found.start : found.stop]).endswith(_PLACE_ENDINGS)
+        return person if person and not is_place and len(text) < 3 else found
 
     def is_loose(self, index: int) -> bool:
         text = self._text(index)
@@ -48,8 +53,9 @@ class _Segmentation:
 
     def person(self, place: int, *, strict: bool) -> range | None:
         """Find a surname and given name. If `strict`, they must hold the place's whole word."""
-        ending = {word.stop: index for index, word in enumerate(self.words)}
-        for first, word in enumerate(self.words):
+        ending = self._ending
+        for first in range(self._word_at[max(place - 2, 0)], self._word_at[place] + 1):
+            word = self.words[first]
             if not 0 <= place - word.start < 3 or self._tokens[word.start] not in _SURNAMES:
                 continue
             for stop in (word.start + 3, word.start + 2):

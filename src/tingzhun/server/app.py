@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import uvicorn
+from anyio import to_thread
 from fastapi import APIRouter, FastAPI, HTTPException
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -46,19 +47,24 @@ def build_app(service: Service, access: Access) -> FastAPI:
         app.include_router(routes.router)
     app.include_router(router)
     handle_faults(app)
-    app.add_middleware(Guard, access=access, limits=service.limits)
+    app.add_middleware(Guard, access=access, limits=service.limits, workspace=service.identity)
     return app
 
 
 @router.get("/healthz")
 async def health(service: Serving) -> Response:
-    return JSONResponse({"status": service.status}, 200 if service.status == "ready" else 503)
+    """Answer 200 only if the models are loaded, and a request would get a thread."""
+    status = (
+        service.status if to_thread.current_default_thread_limiter().available_tokens else "busy"
+    )
+    return JSONResponse({"status": status}, 200 if status == "ready" else 503)
 
 
 @router.get("/api/server")
 async def server(service: Serving) -> Json:
     return {
         "status": service.status,
+        "workspace": service.identity,
         "fault": service.fault,
         "progress": current_progress(),
         "domains": list(service.offer.domains),

@@ -1,5 +1,6 @@
 """Who may ask, and how much they may send. It stands before every route and socket."""
 
+import asyncio
 import ipaddress
 import secrets
 from collections.abc import Collection
@@ -38,18 +39,24 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access, limits: Limits) -> None:
-        self._app, self._access, self._limits = app, access, limits
+    def __init__(self, app: ASGIApp, access: Access, limits: Limits, workspace: str) -> None:
+        self._app, self._access, self._limits, self._workspace = app, access, limits, workspace
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         maximum = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
         too_large, received = f"a request here has at most {maximum / 10**6:,.0f} MB", 0
+        is_reading = scope["type"] == "http"
 
         async def counted() -> Message:
-            nonlocal received
-            message = await receive()
+            nonlocal received, is_reading
+            try:
+                async with asyncio.timeout(self._limits.stall if is_reading else None):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, "the request's body has stopped coming") from None
+            is_reading = message.get("more_body", False)
             if (received := received + len(message.get("body", b""))) > maximum:
                 raise HTTPException(413, too_large)
             return message
@@ -61,6 +68,8 @@ class Guard:
 
         connection = HTTPConnection(scope)
         answer = self._answer(connection)
+        if not answer and connection.query_params.get("workspace") not in (None, self._workspace):
+            answer = refusal(412, "this address now serves another workspace")
         if not answer and int(connection.headers.get("content-length", 0)) > maximum:
             answer = refusal(413, too_large)
         if answer and scope["type"] == "websocket":

@@ -2,24 +2,27 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from tingzhun.audio.endpoints import Segment
-from tingzhun.core.errors import FormatError, TingzhunError
+from tingzhun.core.errors import BusyError, FormatError, TingzhunError
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.domain.guidance import Guidance
 from tingzhun.domain.pack import BUILT_IN, find_pack
 from tingzhun.jobs.live import LiveStream
 from tingzhun.jobs.queue import MAX_WAITING, Queue
 from tingzhun.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +34,8 @@ class Limits:
     waiting: int = MAX_WAITING  # recordings
     requests: int = 16  # to the OpenAI endpoint, running or waiting
     streams: int = 8
+    slow: int = 64  # uploads, and gaps that are being recognised
+    stall: float = 60  # seconds for which a request's body may not go on
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,8 @@ class Service:
         self.partials: dict[int, str] = {}  # by recording
         self.requests = 0
         self.running = threading.Semaphore(2)  # more at once only take each other's cores
-        self.editing = threading.Lock()
+        self._slow = CapacityLimiter(limits.slow)
+        self.identity = workspace.storage.identity()
         self.status, self.fault = "loading", ""
         self._given = lru_cache(32)(self._load)
         workspace.background.on_fault = lambda fault: logger.error("%s", fault, exc_info=fault)
@@ -84,6 +90,12 @@ class Service:
             stream.stop(cancel=True)
             stream.join()
         self.queue.close()
+
+    async def run_slow(self, work: Callable[..., Result], *arguments: object) -> Result:
+        """Run work that may take minutes, on threads that no other request has to wait for."""
+        if not self._slow.available_tokens:
+            raise BusyError(f"{self.limits.slow} uploads are under way; try again later")
+        return await to_thread.run_sync(work, *arguments, limiter=self._slow)
 
     def guidance(
         self,

@@ -1,10 +1,13 @@
 """Recordings and drafts as the API's JSON."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tingzhun.server.service import Service
-from tingzhun.workspace.editing.drafts import Cell, Draft
+from tingzhun.workspace.editing.cells import Cell
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.rebasing import Pairing, Seen
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.storage.utterances import Changes
 
@@ -47,11 +50,14 @@ def draft_view(draft: Draft, *, is_brief: bool = False) -> Json:
         "confirmed": draft.is_confirmed,
         "revision": draft.revision,
         "suggestion": draft.suggested_text,
+        "differences": _differences(draft),
+        "channel": draft.channel,
         "conflicts": [
             {"term": each.term, "place": each.place, "homes": each.homes}
             for each in draft.standing_conflicts
         ],
         "cells": list(map(_cell, draft.cells)),
+        "cell_ids": [cell.id for cell in draft.cells],
         "candidates": None
         if is_brief
         else [[(c.text, c.probability) for c in column.candidates] for column in draft.columns],
@@ -61,4 +67,13 @@ def draft_view(draft: Draft, *, is_brief: bool = False) -> Json:
 def _cell(cell: Cell) -> tuple[object, ...]:
     column = cell.column
     sureness = round(column.candidates[0].probability, 3)
-    return column.start, column.end, cell.written, cell.mark, column.best, sureness, cell.state
+    written = cell.lead + cell.written
+    return column.start, column.end, written, cell.mark, column.best, sureness, cell.state
+
+
+def _differences(draft: Draft) -> list[tuple[int, int, str]]:
+    """Return the spans of the text that the suggestion changes, each with its new text."""
+    if (suggested := draft.suggested_text) is None:
+        return []
+    wanted = replace(Seen.of(draft), text=suggested, cells=())
+    return [change[:3] for change in Pairing(wanted, [draft]).differences()]

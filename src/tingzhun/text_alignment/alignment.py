@@ -15,7 +15,9 @@ from tingzhun.formats.transcripts.script_files import ScriptSentence
 from tingzhun.language.lexicon import PARTICLES, Lexicon
 from tingzhun.search.pipeline import Searcher
 from tingzhun.text_alignment.timing import Timed, syllable_of, time_sentences
-from tingzhun.workspace.editing.drafts import Cell, Cells, Draft, text_of
+from tingzhun.workspace.editing.cells import Cell, Cells, text_of
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.hunks import suggested_hunks
 from tingzhun.workspace.editing.merging import cells_of
 
 _SURE = 0.9  # of what was heard, for it to be held against the script
@@ -51,7 +53,7 @@ def align_script(
         if (draft := each.draft) and _differs(draft, each.heard, lexicon):
             texts = draft.text, text_of(each.heard)
             disagreements.append(Disagreement("differs", draft.start, draft.end, *texts))
-            draft = replace(draft, suggestion=each.heard)
+            draft = replace(draft, suggested=suggested_hunks(draft.cells, each.heard))
         drafts += [draft] if draft else []
     transcript = Transcript(tuple(draft.as_utterance(lexicon) for draft in drafts))
     in_order = tuple(sorted(disagreements, key=lambda each: each.start))

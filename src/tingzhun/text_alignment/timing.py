@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -17,9 +16,11 @@ from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import split_marked, to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.text_alignment.pairing import pair_up
-from tingzhun.workspace.editing.drafts import Cell, Cells, Draft
+from tingzhun.workspace.editing.cells import Cell, Cells
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.merging import with_best
-from tingzhun.workspace.editing.retyping import Frames, retyped
+from tingzhun.workspace.editing.placing import Frames, TimedSyllables
+from tingzhun.workspace.editing.retyping import retyped_whole
 
 _MIN_PAIRED = 0.4  # of a sentence's syllables, for it to count as spoken
 _MIN_IN_COMMON = 0.2  # of the shorter side
@@ -106,8 +107,16 @@ class _Placer:
         cells = self._cells
         start = max(cells[max(first, 0)].column.start - _MARGIN, earliest - 2 * FRAME_SECONDS)
         end = cells[min(last, len(cells) - 1)].column.end + FRAME_SECONDS
-        align = partial(self._frames.between(start, end).place, self._searcher)
-        starts = [time for own in align(_tokens(sentence.text)) for _, time in own]
+        frames = self._frames.between(start, end)
+
+        def align(tokens: Sequence[str], *times: Seconds) -> list[TimedSyllables]:
+            return frames.between(times[0] - FRAME_SECONDS / 2, times[1]).place(
+                self._searcher, tokens
+            )
+
+        starts = [
+            time for own in frames.place(self._searcher, _tokens(sentence.text)) for _, time in own
+        ]
         if not starts:
             return Timed(sentence, None)
         start = max(starts[0] - FRAME_SECONDS, earliest)
@@ -117,7 +126,7 @@ class _Placer:
         start = max(min([start, *(cell.column.start for cell in own)]), earliest)
         end = max([starts[-1] + 0.15, start + FRAME_SECONDS, *(cell.column.end for cell in own)])
         draft = Draft(0, 0, start, end, own, (), guess=sentence.speaker)
-        written = tuple(map(_scripted, retyped(draft, sentence.text, align)))
+        written = tuple(map(_scripted, retyped_whole(draft, sentence.text, align)))
         spoken = [cell.column for cell in written if cell.column.best]
         return Timed(
             sentence, replace(draft, end=max(spoken[-1].end, start + 0.001), cells=written), own

@@ -14,10 +14,11 @@ from tingzhun.core.units import Samples
 from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.sheets import table_bytes
 from tingzhun.runtime.unzipping import unzipped
-from tingzhun.workspace.storage.database import DATABASE, Database
+from tingzhun.workspace.storage.database import DATABASE
 from tingzhun.workspace.storage.recordings import AUDIO
 from tingzhun.workspace.storage.speakers import Speaker
 from tingzhun.workspace.storage.tables import Storage
+from tingzhun.workspace.storage.upgrading import open_database
 
 MANIFEST = "manifest.tsv"
 
@@ -39,7 +40,7 @@ def restore(path: Path, folder: Path) -> None:
     if (folder / DATABASE).exists():
         raise WorkspaceError(f"{folder}: a workspace is already there; name a new folder")
     with unpacked(path, DATABASE, folder) as files:
-        Database(files).close()  # refuses what is too new, or no workspace
+        open_database(files).close()  # refuses what is too new, or no workspace
         if (files / AUDIO).exists():
             (folder / AUDIO).mkdir(exist_ok=True)
             for audio in (files / AUDIO).iterdir():

@@ -49,8 +49,8 @@ class Background:
     def refresh(self, drafts: list[Draft]) -> None:
         self._start(_QUICK if len(drafts) <= _MAX_REFRESHED else _SLOW, self._refresh(drafts))
 
-    def follow_pick(self, draft: Draft, column: int) -> None:
-        self._start(_PICK, map(self._redecoder.follow_pick, [draft], [column]))
+    def follow_pick(self, draft: Draft, cell: int) -> None:
+        self._start(_PICK, map(self._redecoder.follow_pick, [draft], [cell]))
 
     def prepare(self, draft: Draft) -> None:
         """Search the draft that the operator has turned to, so that a pick in it is quick."""
@@ -91,13 +91,13 @@ class Background:
             self._jobs.append(self._pools[urgency].submit(run))
 
     def _spread(self, cursor: Draft, words: Collection[Term]) -> Iterator[object]:
-
         ways = (way for term in words for way in (term.text, *term.sounds_like))
         drafts = self._storage.utterances.sounding_like(cursor.recording, ways)
         only = Guidance(learned=(word_library(words, self._lexicon),))
         texts = {term.text for term in words}
         for draft in sorted(drafts, key=lambda draft: draft.start < cursor.start):
-            yield self._redecoder.apply_words(draft, texts, only)
+            for current in self._storage.utterances.in_place_of(draft):
+                yield self._redecoder.apply_words(current, texts, only)
 
     def _look_ahead(self, cursor: Draft) -> Iterator[object]:
         """Search the next unconfirmed utterance, so that a pick in it is quick."""
@@ -116,6 +116,7 @@ class Background:
 
     def _refresh(self, drafts: list[Draft]) -> Iterator[object]:
         for draft in drafts:
-            current = self._storage.utterances.find(draft.id)
-            if current and not current.is_confirmed:
-                yield self._redecoder.refresh(current)
+            # By its time, since it may have been split or merged meanwhile.
+            for current in self._storage.utterances.in_place_of(draft):
+                if not current.is_confirmed:
+                    yield self._redecoder.refresh(current)

@@ -8,11 +8,10 @@ import numpy as np
 
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.transcript import Word
-from tingzhun.core.units import Floats, Seconds
+from tingzhun.core.units import Floats
 from tingzhun.diarization.clustering import normalised
 from tingzhun.diarization.turns import Turn, find_turns, label_of, speech_of
 from tingzhun.workspace.editing.drafts import Draft
-from tingzhun.workspace.editing.merging import spaced
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.tables import Storage
@@ -49,17 +48,6 @@ class Diarizer:
         for (draft, words, _), turns in zip(spoken, found, strict=True):
             self._apply(draft, words, turns, labels)
         return set(known.values())
-
-    def rejoined(self, draft: Draft, seen_end: Seconds) -> Draft:
-        """Undo a split by speaker that an edit's author has not seen, so that the edit applies."""
-        if draft.revision or seen_end <= draft.end + 0.001:
-            return draft
-        utterances = self._storage.utterances
-        with self._storage.transaction():
-            for part in utterances.later_unedited(draft, seen_end - 0.001):
-                utterances.delete(part.id)
-                draft = utterances.save(draft.joined(part, spaced(draft.cells + part.cells)))
-        return draft
 
     def _apply(
         self, seen: Draft, words: Sequence[Word], turns: list[Turn], labels: list[str | None]

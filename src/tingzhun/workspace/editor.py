@@ -1,8 +1,8 @@
 """The operator's operations. Each is one edit, which is stored before it returns."""
 
 import os
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -11,24 +11,27 @@ from typing import Self
 
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.transcript import CueEdit
+from tingzhun.core.units import Seconds
 from tingzhun.diarization.turns import is_machines_label
 from tingzhun.formats.documents import read_document
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.background import Background
-from tingzhun.workspace.editing.drafts import Cells, Draft, text_of, units
-from tingzhun.workspace.editing.merging import picked, spaced
-from tingzhun.workspace.editing.retyping import has_token, retyped
-from tingzhun.workspace.history import History
+from tingzhun.workspace.editing import operations
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.picking import offers, picked
+from tingzhun.workspace.editing.rebasing import Pairing, Seen
+from tingzhun.workspace.editing.retyping import Change
+from tingzhun.workspace.history import History, Signature, Step
 from tingzhun.workspace.redecoding import Redecoder
+from tingzhun.workspace.rewording import Rewording, check_not_reworded
 from tingzhun.workspace.storage.tables import Storage
-
-MAX_TEXT_LENGTH = 2000  # characters in an utterance
 
 
 class Editor:
     """Each operation takes the draft as the operator saw it, and returns it as it then is.
 
-    Places are offsets in its text, but a pick takes a column's index.
+    Places are offsets in the text that was seen, but a pick takes a column's index. An edit is
+    worked out outside any lock, and again if its drafts have changed before it can be stored.
     """
 
     def __init__(
@@ -41,211 +44,251 @@ class Editor:
     ) -> None:
         self._storage, self._lexicon, self._history = storage, lexicon, history
         self._redecoder, self._background = redecoder, background
-        self._signature: tuple[str, str] | None = None
+        self._rewording = Rewording(storage, lexicon, redecoder)
+        self._signature = Signature()
+        self._clashes_as: str | None = ""
 
-    def signed(self, author: str, key: str) -> Self:
-        """Return an editor for one edit, which is stored together with a receipt."""
+    def signed(self, author: str, key: str | None = None, *, overrules: bool = False) -> Self:
+        """Return an author's editor. With a `key`, it is for one edit, which is made only once.
+
+        One that `overrules` types over characters that another author has changed meanwhile.
+        """
         editor = copy(self)
-        editor._signature = author, key
+        editor._signature = Signature(author, key)
+        editor._clashes_as = None if overrules else author
         return editor
 
     def has_receipt(self, key: str) -> bool:
         return self._storage.edits.has_receipt(key)
 
-    def last_author(self, draft: Draft) -> str | None:
-        return self._storage.edits.author_of(draft.revision)
-
     def pick(self, draft: Draft, column: int, text: str, *, wait: bool = True) -> Draft:
         """Fix one of a column's candidates, and search the rest again. "" is nothing there."""
         if not 0 <= column < len(draft.cells):
             raise WorkspaceError(f"utterance {draft.id} has no column {column}")
-        offered = [candidate.text for candidate in draft.columns[column].candidates]
-        if text not in offered:
+        cell = draft.cells[column]
+        if text not in (offered := [each.text for each in cell.column.candidates]):
             raise WorkspaceError(f"{text!r} is not among the column's candidates: {offered}")
-        saved = self._change("pick", draft, picked(draft.cells, column, text, self._lexicon))
-        if saved.is_confirmed:
+        change = Change(*draft.span_of(column), text)
+        return self.pick_at(Seen.of(draft), change, cell.id, cell.column.moment, wait=wait)
+
+    def pick_at(
+        self, seen: Seen, change: Change, cell: int | None, time: Seconds, *, wait: bool
+    ) -> Draft:
+        """Pick in the cell with that id, or at that time. If it has lost that text, type it."""
+        chosen: list[int] = []
+
+        def plan() -> list[Step]:
+            drafts = self._rewording.drafts_of(seen)
+            holding = (each for each in drafts if any(own.id == cell for own in each.cells))
+            draft = next(holding, None) or _at(drafts, time)
+            if (index := offers(draft.cells, change.text, cell, time)) is None:
+                chosen.clear()
+                return self._rewording.replace(seen, change, self._clashes_as)
+            target = draft.cells[index]
+            if target.is_fixed and Pairing(seen, drafts).is_unseen(target, change):
+                check_not_reworded(seen, drafts, self._clashes_as)
+            chosen[:] = [target.id]
+            cells = picked(draft.cells, index, change.text, self._lexicon)
+            return [([draft], [replace(draft, cells=cells)])]
+
+        saved = self._edit(seen.recording, "pick", plan)[0]
+        if saved.is_confirmed or not chosen:
             return saved
         if wait:
-            return self._redecoder.follow_pick(saved, column)
-        self._background.follow_pick(saved, column)
+            return self._redecoder.follow_pick(saved, chosen[0])
+        self._background.follow_pick(saved, chosen[0])
         return saved
 
     def type(self, draft: Draft, text: str) -> Draft:
-        """Replace the whole text. Only what differs counts as the operator's."""
-        return self._retype("type", draft, 0, len(draft.text), text)
+        """Replace the whole text, all of which is then the operator's."""
+        plan = partial(self._rewording.retype, Seen.of(draft), text, self._clashes_as)
+        return self._edit(draft.recording, "type", plan, text)[0]
 
     def insert(self, draft: Draft, place: int, text: str) -> Draft:
-        return self._retype("insert", draft, place, place, text)
+        return self.replace(draft, place, place, text)
 
     def delete(self, draft: Draft, start: int, stop: int) -> Draft:
-        return self._retype("delete", draft, start, stop, "")
+        return self.replace(draft, start, stop, "")
 
-    def replace(self, draft: Draft, start: int, stop: int, text: str) -> Draft:
-        return self._retype("replace", draft, start, stop, text)
+    def replace(
+        self, draft: Draft | Seen, start: int, stop: int, text: str, first_id: int | None = None
+    ) -> Draft:
+        seen, change = Seen.of(draft), Change(start, stop, text, first_id)
+        plan = partial(self._rewording.replace, seen, change, self._clashes_as)
+        return self._edit(seen.recording, "replace", plan, text)[0]
 
     def replace_all(self, recording: int, old: str, new: str) -> list[Draft]:
         """Replace a text throughout a recording, as one edit."""
-        drafts = self._storage.utterances.containing(recording, old) if old else []
-        if not drafts:
-            raise WorkspaceError(f"{old!r} is not in the recording")
-        texts = (_tidy(each.text.replace(old, new), may_be_bare=not new) for each in drafts)
-        after = [
-            replace(draft, cells=self._cells(draft, text), suggestion=None)
-            for draft, text in zip(drafts, texts, strict=True)
-        ]
-        return self._edit("replace", drafts, after)
+        plan = partial(self._rewording.replace_all, recording, old, new)
+        return self._edit(recording, "replace", plan)
 
-    def add(self, drafts: Sequence[Draft], text: str | None = None) -> list[Draft]:
+    def add(
+        self, drafts: Sequence[Draft], text: str | None = None, first_id: int | None = None
+    ) -> list[Draft]:
         """Add new utterances. With `text`, there is one, and that is what was said in it."""
         if text is not None:
-            cells = self._cells(drafts[0], _tidy(text, may_be_bare=False))
-            drafts = [replace(drafts[0], cells=cells)]
-        return self._edit("add", [], drafts)
+            change = Change(0, len(drafts[0].text), text, first_id)
+            drafts = [replace(drafts[0], cells=self._rewording.cells(drafts[0], [change]))]
+        recording = drafts[0].recording
+        with self._storage.transaction():
+            self._storage.utterances.check_free(recording, drafts[0].start, drafts[-1].end)
+            return self._edit(recording, "add", lambda: [([], [each]) for each in drafts])
 
-    def edit_cue(self, draft: Draft, edit: CueEdit) -> Draft:
-        """Add a subtitler's decision, in place of any earlier one about the same edge."""
-        if not draft.text:
-            raise WorkspaceError(f"utterance {draft.id} has no text to make cues of")
-        columns = [draft.columns[run.start] for run in units(draft.cells)]
-        place = edit.place(columns)
+    def edit_cue(self, draft: Draft | Seen, edit: CueEdit) -> Draft:
+        def plan() -> list[Step]:
+            own = _at(self._rewording.drafts_of(Seen.of(draft)), edit.at)
+            return [([own], [operations.with_cue_edit(own, edit)])]
 
-        def is_overruled(old: CueEdit) -> bool:
-            is_same_edge = old.edge(columns) == edit.edge(columns)
-            return is_same_edge and (old.kind == edit.kind or "join" in (old.kind, edit.kind))
+        return self._edit(draft.recording, "cue", plan)[0]
 
-        edits = (
-            *(old for old in draft.cue_edits if not is_overruled(old)),
-            edit._replace(at=columns[place].moment),
-        )
-        return self._edit("cue", [draft], [replace(draft, cue_edits=edits)])[0]
-
-    def accept(self, draft: Draft) -> Draft:
+    def accept(self, draft: Draft | Seen) -> Draft:
         """Take the machine's suggestion."""
-        if draft.suggestion is None:
-            raise WorkspaceError(f"utterance {draft.id} has no suggestion")
-        return self._change("accept", draft, draft.suggestion)
 
-    def split(self, draft: Draft, place: int) -> tuple[Draft, Draft]:
+        def plan() -> list[Step]:
+            drafts = self._rewording.drafts_of(Seen.of(draft))
+            if not any(each.suggestion for each in drafts):
+                raise WorkspaceError(f"utterance {drafts[0].id} has no suggestion")
+            return [([d], [replace(d, cells=d.suggestion)]) for d in drafts if d.suggestion]
+
+        return self._edit(draft.recording, "accept", plan)[0]
+
+    def split(self, draft: Draft | Seen, place: int) -> tuple[Draft, Draft]:
         """Split it in two. Punctuation at `place` stays with the first half."""
-        cells = draft.cells
-        for run in units(cells)[1:]:
-            before = text_of(cells[: run.start])
-            marks = next(cell.mark for cell in cells[run.start - 1 :: -1] if cell.column.best)
-            if len(before) - len(marks) <= place <= len(before):
-                one, other = self._edit("split", [draft], draft.halves(run.start))
-                return one, other
-        raise WorkspaceError(f"{place} is not between two words or characters of {draft.text}")
 
-    def merge(self, draft: Draft) -> Draft:
+        def plan() -> list[Step]:
+            seen = Seen.of(draft)
+            if not 0 < place < len(seen.text):
+                raise WorkspaceError(f"{place} is not between two characters of {seen.text}")
+            pairing = Pairing(seen, drafts := self._rewording.drafts_of(seen))
+            offset = pairing.span(place, place + 1)[0]
+            for number, own in enumerate(drafts):
+                if number and offset == 0:  # someone has split it there already
+                    return [([each], [each]) for each in drafts[number - 1 : number + 1]]
+                if offset < len(own.text) or own is drafts[-1]:
+                    break
+                offset -= len(own.text)
+            return [([own], operations.split(own, offset))]
+
+        first, second = self._edit(draft.recording, "split", plan)
+        return first, second
+
+    def merge(self, draft: Draft | Seen) -> Draft:
         """Join it to the next utterance of its channel."""
-        if (other := self._storage.utterances.next_in_channel(draft)) is None:
-            raise WorkspaceError(f"no utterance follows utterance {draft.id}")
-        if len(draft.text + other.text) > MAX_TEXT_LENGTH:
-            raise WorkspaceError(f"an utterance may have at most {MAX_TEXT_LENGTH:,} characters")
-        is_confirmed = draft.is_confirmed and other.is_confirmed
-        cells = spaced([cell for each in (draft, other) for cell in _guarded(each, is_confirmed)])
-        speaker = draft.speaker if draft.speaker == other.speaker else None
-        merged = replace(draft.joined(other, cells), speaker=speaker, is_confirmed=is_confirmed)
-        return self._edit("merge", [draft, other], [merged])[0]
+
+        def plan() -> list[Step]:
+            drafts = self._rewording.drafts_of(seen := Seen.of(draft))
+            if Pairing(seen, drafts).has_more_after:  # someone has merged the two already
+                return [([drafts[-1]], [drafts[-1]])]
+            if (other := self._storage.utterances.next_in_channel(drafts[-1])) is None:
+                raise WorkspaceError(f"no utterance follows utterance {drafts[-1].id}")
+            return [([drafts[-1], other], [operations.merged(drafts[-1], other)])]
+
+        return self._edit(draft.recording, "merge", plan)[0]
 
     def set_speaker(
-        self, draft: Draft, name: str | None, accent: str | None = None, gender: str | None = None
+        self,
+        draft: Draft | Seen,
+        name: str | None,
+        accent: str | None = None,
+        gender: str | None = None,
     ) -> Draft:
         """Say who spoke, and search it again in the background with that speaker's voice."""
-        return self._set_speakers([draft], name, accent, gender)[0]
+        find = partial(self._rewording.drafts_of, Seen.of(draft))
+        return self._set_speakers(draft.recording, find, name, accent, gender)[0]
 
     def name_speaker(self, recording: int, label: str | None, name: str | None) -> list[Draft]:
         """Name every utterance with that label. A name that another label has merges the two."""
-        if not (drafts := self._storage.utterances.labelled(recording, label)):
-            raise WorkspaceError(f"recording {recording} has no utterance by {label}")
-        return self._set_speakers(drafts, name)
+
+        def find() -> list[Draft]:
+            if not (drafts := self._storage.utterances.labelled(recording, label)):
+                raise WorkspaceError(f"recording {recording} has no utterance by {label}")
+            return drafts
+
+        return self._set_speakers(recording, find, name)
 
     def set_topic(self, draft: Draft, path: str | os.PathLike[str] | None) -> Draft:
-        """Set the topic of this utterance, and of the later ones that had the same as it."""
+        """Set the topic of this utterance, and of those after it up to one with another topic."""
         text = None if path is None else read_document(Path(path))
-        with self._storage.transaction():
+
+        def plan() -> list[Step]:
             topic = self._storage.recordings.store_text(text)
-            before = [draft, *self._storage.utterances.later_with_same_topic(draft)]
-            saved = self._edit("topic", before, [replace(each, topic=topic) for each in before])
+            first = self._rewording.drafts_of(Seen.of(draft))[0]
+            drafts = [first, *self._storage.utterances.following_with_same_topic(first)]
+            return [([each], [replace(each, topic=topic)]) for each in drafts]
+
+        with self._storage.transaction():
+            saved = self._edit(draft.recording, "topic", plan)
         self._background.refresh(saved)
         return saved[0]
 
-    def confirm(self, draft: Draft, text: str | None = None) -> Draft:
-        """Mark its text, or `text`, as right. The machine leaves it alone, and learns from it."""
-        cells = (
-            draft.cells
-            if text in (None, draft.text)
-            else self._cells(draft, _tidy(text or "", may_be_bare=False))
-        )
-        confirmed = replace(draft, cells=cells, is_confirmed=True, suggestion=None)
-        return self._edit("confirm", [draft], [confirmed])[0]
+    def confirm(self, draft: Draft | Seen) -> Draft:
+        """Mark its text, as it was seen, as right. The machine leaves it alone, and learns."""
 
-    def undo(self, recording: int) -> list[Draft]:
-        return self._commit(recording, partial(self._history.step, recording, forward=False))
+        def plan() -> list[Step]:
+            steps = self._rewording.restore(Seen.of(draft), self._clashes_as)
+            return [(old, [replace(new, is_confirmed=True)]) for old, [new] in steps]
 
-    def redo(self, recording: int) -> list[Draft]:
-        return self._commit(recording, partial(self._history.step, recording, forward=True))
+        return self._edit(draft.recording, "confirm", plan)[0]
+
+    def undo(self, recording: int, *, anyone: bool = False, key: str | None = None) -> list[Draft]:
+        """Undo this author's last edit, or `anyone`'s. What others have done since stays.
+
+        With a `key`, it must be the edit that was signed with that.
+        """
+        return self._step(recording, forward=False, anyone=anyone, key=key)
+
+    def redo(self, recording: int, *, anyone: bool = False, key: str | None = None) -> list[Draft]:
+        return self._step(recording, forward=True, anyone=anyone, key=key)
+
+    def _step(self, recording: int, *, forward: bool, anyone: bool, key: str | None) -> list[Draft]:
+        with self._committing() as saved:
+            drafts, has_old_settings = self._history.step(
+                recording, self._signature, forward=forward, anyone=anyone, key=key
+            )
+            saved += drafts
+        if has_old_settings:
+            self._background.refresh(saved)
+        return saved
 
     def _set_speakers(
-        self, drafts: list[Draft], name: str | None, *traits: str | None
+        self, recording: int, find: Callable[[], list[Draft]], name: str | None, *traits: str | None
     ) -> list[Draft]:
+        speakers = self._storage.speakers
         with self._storage.transaction():
-            alias = (
-                name if is_machines_label(name) and not self._storage.speakers.knows(name) else None
-            )
-            name = None if name is None or alias else self._storage.speakers.declare(name, *traits)
-            after = [replace(each, speaker=name, alias=alias) for each in drafts]
-            saved = self._edit("speaker", drafts, after)
+            alias = name if is_machines_label(name) and not speakers.knows(name) else None
+            name = None if name is None or alias else speakers.declare(name, *traits)
+            steps = [([each], [replace(each, speaker=name, alias=alias)]) for each in find()]
+            saved = self._edit(recording, "speaker", lambda: steps)
         self._background.refresh(saved)
         return saved
 
-    def _retype(self, operation: str, draft: Draft, start: int, stop: int, text: str) -> Draft:
-        if not 0 <= start <= stop <= len(draft.text):
-            raise WorkspaceError(f"utterance {draft.id} has places from 0 to {len(draft.text)}")
-        whole = draft.text[:start] + text + draft.text[stop:]
-        return self._change(
-            operation, draft, self._cells(draft, _tidy(whole, may_be_bare=not text))
-        )
+    def _edit(
+        self, recording: int, operation: str, plan: Callable[[], Sequence[Step]], typed: str = ""
+    ) -> list[Draft]:
+        history = self._history
+        while True:
+            steps = plan()
+            with self._committing() as saved:
+                if history.is_current(steps):
+                    if typed:
+                        self._storage.words.allow_again(typed, steps[0][1][0])
+                    saved += history.record(recording, operation, steps, self._signature)
+                    return saved
 
-    def _cells(self, draft: Draft, text: str) -> Cells:
-        return retyped(draft, text, partial(self._redecoder.align, draft))
-
-    def _change(self, operation: str, draft: Draft, cells: Cells) -> Draft:
-        return self._edit(operation, [draft], [replace(draft, cells=cells, suggestion=None)])[0]
-
-    def _edit(self, operation: str, before: Sequence[Draft], after: Sequence[Draft]) -> list[Draft]:
-        recording = (*before, *after)[0].recording
-        return self._commit(recording, partial(self._history.edit, operation, before, after))
-
-    def _commit(self, recording: int, edit: Callable[[], list[Draft]]) -> list[Draft]:
-        """Make an edit in one transaction with its receipt, and start what follows from it."""
+    @contextmanager
+    def _committing(self) -> Iterator[list[Draft]]:
+        """Hold a transaction, then start what follows from the drafts that were put in the list."""
+        saved: list[Draft] = []
         with self._storage.transaction():
             known = self._storage.words.by_text()
-            saved = edit()
+            yield saved
             now = self._storage.words.by_text()
-            if self._signature:
-                self._storage.edits.save_receipt(recording, *self._signature)
         changed = () if now is known else sorted(known.keys() ^ now.keys())
         words = [now.get(text) or known[text] for text in changed]
-        speakers = {draft.speaker for draft in saved if draft.speaker}
         if saved:
+            speakers = {draft.speaker for draft in saved if draft.speaker}
             self._background.follow(saved[0], words, speakers)
-        return saved
 
 
-def _tidy(text: str, *, may_be_bare: bool) -> str:
-    text = " ".join(text.split())
-    if len(text) > MAX_TEXT_LENGTH:
-        raise WorkspaceError(f"an utterance may have at most {MAX_TEXT_LENGTH:,} characters")
-    if text and not (may_be_bare or has_token(text)):
-        raise WorkspaceError(f"{text!r} has no character, letter or digit")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
-        raise WorkspaceError("the text has a control character, or bytes that are not text")
-    return text
-
-
-def _guarded(draft: Draft, stays_confirmed: bool) -> Cells:
-    """Fix a confirmed draft's cells, so that they stay when it joins an unconfirmed one."""
-    if stays_confirmed or not draft.is_confirmed:
-        return draft.cells
-    return tuple(cell if cell.is_fixed else replace(cell, state="typed") for cell in draft.cells)
+def _at(drafts: Sequence[Draft], time: Seconds) -> Draft:
+    return next((each for each in reversed(drafts) if each.start <= time), drafts[0])

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import math
 import shutil
 import threading
 import zipfile
@@ -19,7 +20,7 @@ from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.units import Samples, Seconds, to_milliseconds, to_samples
 from tingzhun.formats.files import write_whole
 from tingzhun.formats.npz import dump_evidence, load_evidence
-from tingzhun.workspace.editing.drafts import Draft, text_of
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.tables import Storage
 
@@ -33,8 +34,10 @@ class EvidenceCache:
         self._excerpts: Excerpts | None = None
         self._lock = threading.RLock()
 
-    def of(self, draft: Draft) -> list[TimedEvidence]:
-        return [heard for source in draft.sources for heard in self._of_source(draft, *source)]
+    def of(self, draft: Draft, start: Seconds = 0, end: Seconds = math.inf) -> list[TimedEvidence]:
+        """Return what was heard in the draft's stretches, or in those that overlap these times."""
+        sources = (each for each in draft.sources if each[0] <= end and start < each[1])
+        return [heard for source in sources for heard in self._of_source(draft, *source)]
 
     def put(
         self, recording: int, channel: str | None, start: Seconds, heard: Sequence[TimedEvidence]
@@ -89,11 +92,8 @@ class EvidenceCache:
             path.touch()
             return heard
         recognizer, samples = self._models.recognizer(), self.samples(draft, start, end)
-        if self._storage.recordings.get(draft.recording).options.get("proposer"):
+        if text := self._storage.proposals.get(draft.recording, draft.channel, start):
             # That proposer may be gone, or elsewhere. Its text is still better than Whisper's.
-            near = self._storage.utterances.overlapping(draft.recording, start, end)
-            cells = (cell for each in near if each.channel == draft.channel for cell in each.cells)
-            text = text_of([cell for cell in cells if start <= cell.column.moment < end])
             whole = [Segment(0, np.concatenate(list(mono([samples]))))]
             again = recognizer.with_proposer(lambda _: text).hear(
                 whole if end - start < MAX_SEGMENT_SECONDS + 1 else []

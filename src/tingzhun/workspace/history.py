@@ -1,48 +1,76 @@
-"""Applying, undoing and redoing edits, with what each has taught kept in step."""
+"""Storing, undoing and redoing edits, with what each has taught kept in step."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from tingzhun.core.errors import EditConflictError, WorkspaceError
+from tingzhun.core.errors import WorkspaceError
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.words import corrected_words
 
+# Drafts as they were read, and those that take their place: one for one, a split, a merge, or new.
+Step = tuple[Sequence[Draft], Sequence[Draft]]
+
+
+class Signature(NamedTuple):
+    author: str = ""  # "" is every program and command that gives no name
+    key: str | None = None  # keeps the edit from being made twice
+
+
+class Undone(NamedTuple):
+    drafts: list[Draft]
+    has_old_settings: bool  # its text was searched before the recording's terms last changed
+
 
 class History:
+    """Its methods run inside the caller's transaction."""
+
     def __init__(self, storage: Storage, lexicon: Lexicon) -> None:
         self._storage, self._lexicon = storage, lexicon
 
-    def edit(self, operation: str, before: Sequence[Draft], after: Sequence[Draft]) -> list[Draft]:
-        """Replace the drafts that an operator saw. This outranks any change of the machine's."""
-        storage = self._storage
-        with storage.transaction():
-            for draft in before:
-                current = storage.utterances.find(draft.id, is_brief=True)
-                if current is None or current.revision != draft.revision:
-                    now = f"reads {current.text}" if current else "is gone"
-                    raise EditConflictError(f"utterance {draft.id} was edited elsewhere, and {now}")
-            edit = storage.edits.begin((*before, *after)[0].recording, operation)
-            saved = self._replace(before, after)
-            storage.edits.save_versions(edit, before, is_after=False)
-            storage.edits.save_versions(edit, saved, is_after=True)
+    def is_current(self, steps: Sequence[Step]) -> bool:
+        """Return whether the steps' drafts are still stored as they were read."""
+        find = self._storage.utterances.find
+        return all(find(draft.id) == draft for before, _ in steps for draft in before)
+
+    def record(
+        self, recording: int, operation: str, steps: Sequence[Step], signature: Signature
+    ) -> list[Draft]:
+        """Store the steps as one edit of the author's, and return the drafts that they made."""
+        edits, revision, saved = self._storage.edits, self._sign(recording, signature), []
+        edit = edits.begin(recording, operation, *signature, revision)
+        for before, after in steps:
+            saved += (own := self.replace(before, after, signature.author, revision))
+            edits.add_patch(edit, Patch.between(before, own))
         return saved
 
-    def step(self, recording: int, *, forward: bool) -> list[Draft]:
-        """Undo the recording's last edit, or redo the one that was last undone."""
-        edits, utterances = self._storage.edits, self._storage.utterances
-        with self._storage.transaction():
-            if (edit := edits.step(recording, forward=forward)) is None:
-                raise WorkspaceError(f"nothing to {'redo' if forward else 'undo'}")
-            # With what the machine has changed since, so that stepping back gives just this again.
-            now = [utterances.get(each.id) for each in edits.versions(edit, is_after=not forward)]
-            edits.save_versions(edit, now, is_after=not forward)
-            return self._replace(now, edits.versions(edit, is_after=forward))
+    def step(
+        self, recording: int, signature: Signature, *, forward: bool, anyone: bool, key: str | None
+    ) -> Undone:
+        """Undo the author's last edit, or redo the one last undone, if it has that `key`."""
+        storage, author = self._storage, signature.author
+        edit = storage.edits.next_step(recording, None if anyone else author, forward=forward)
+        if edit is None or key not in (None, edit.key):
+            raise WorkspaceError(f"nothing to {'redo' if forward else 'undo'}")
+        storage.edits.set_undone(edit.id, not forward)
+        patches, revision = storage.edits.patches(edit.id), self._sign(recording, signature)
+        saved: dict[int, Draft] = {}
+        for patch in patches if forward else [each.reversed() for each in reversed(patches)]:
+            now = storage.utterances.in_place_of(*(patch.before or patch.after))
+            if (after := patch.applied(now)) != now:
+                old, new = [d for d in now if d not in after], [d for d in after if d not in now]
+                saved |= {each.id: each for each in self.replace(old, new, author, revision)}
+        is_old = edit.revision < storage.recordings.settings_revision(recording)
+        return Undone(sorted(saved.values(), key=lambda draft: draft.start), is_old)
 
-    def _replace(self, old: Sequence[Draft], new: Sequence[Draft]) -> list[Draft]:
+    def replace(
+        self, old: Sequence[Draft], new: Sequence[Draft], author: str, revision: int
+    ) -> list[Draft]:
+        """Store drafts in place of others, and learn from them anew. This alone is no edit."""
         storage, successors = self._storage, {draft.id: draft for draft in new}
-        stored = [storage.utterances.get(draft.id, is_brief=True) for draft in old]
         for draft in old:
             successor = successors.get(draft.id)
             if successor is None or _teaching(successor) != _teaching(draft):
@@ -50,16 +78,25 @@ class History:
                 storage.speakers.delete_voice_taught_by(draft.id)
             if successor is None:
                 storage.utterances.delete(draft.id)
-        revision, guesses = storage.edits.next_revision(), {each.id: each.guess for each in stored}
-        is_delivered = any(each.is_delivered for each in stored)
+        authors = [each for draft in old for each in draft.authors]
+        if [draft.text for draft in old] != [draft.text for draft in new]:
+            authors.append((author, revision))
+        latest = dict(sorted(authors, key=lambda each: each[1]))
+        recent = tuple(sorted(latest.items(), key=lambda each: each[1])[-2:])
+        is_delivered = any(each.is_delivered for each in old)
         taught, saved = {draft.id: _teaching(draft) for draft in old}, []
         for draft in new:
-            guess = guesses.get(draft.id, stored[0].guess if stored else None)
-            draft = replace(draft, revision=revision, is_delivered=is_delivered, guess=guess)
+            draft = replace(draft, revision=revision, is_delivered=is_delivered, authors=recent)
             saved.append(draft := storage.utterances.save(draft))
             if draft.is_confirmed and taught.get(draft.id) != _teaching(draft):
-                storage.words.insert(dict.fromkeys(corrected_words(draft, self._lexicon)), draft.id)
+                storage.words.teach(dict.fromkeys(corrected_words(draft, self._lexicon)), draft)
         return saved
+
+    def _sign(self, recording: int, signature: Signature) -> int:
+        revision = self._storage.edits.next_revision()
+        if signature.key is not None:
+            self._storage.edits.save_receipt(recording, signature.author, signature.key, revision)
+        return revision
 
 
 def _teaching(draft: Draft) -> tuple[object, ...]:

@@ -17,6 +17,7 @@ from tingzhun.audio.wave_files import wave_length
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.options import check_speaker_count
+from tingzhun.core.transcript import join_text
 from tingzhun.core.units import Samples, Seconds, to_samples
 from tingzhun.search.result import SearchResult
 from tingzhun.workspace.background import Background
@@ -140,8 +141,7 @@ class Ingest:
             start < end <= start + MAX_GAP_SECONDS and (found.is_complete or start < found.reached)
         ):
             raise WorkspaceError(f"a gap is up to {MAX_GAP_SECONDS} s of what has been listened to")
-        if self._utterances.overlapping(recording, start + 0.05, end - 0.05):
-            raise WorkspaceError("an utterance is there already")
+        self._utterances.check_free(recording, start, end)
         gap = Draft(0, recording, start, end, (), ((start, end),), None, found.speaker, found.topic)
         if not len(samples := self._evidence.samples(gap, start, end)):
             raise WorkspaceError("the recording is not that long")
@@ -168,6 +168,9 @@ class Ingest:
 
     def _draft(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft:
         self._evidence.put(recording, heard.speaker, heard.start, [heard])
+        if self._recordings.get(recording).options.get("proposer"):
+            text = join_text(token.text + token.mark for token in heard.evidence.proposal or ())
+            self._storage.proposals.save(recording, heard.speaker, heard.start, text)
         return replace(
             self._empty(recording, heard),
             cells=cells_of(found, self._models.lexicon),

@@ -37,6 +37,7 @@ class RecordingSettings:
         storage = self._storage
         with storage.transaction():
             stored = {name: storage.recordings.store_text(text) for name, text in texts.items()}
+            stored["settings_revision"] = storage.edits.next_revision()
             storage.recordings.change(recording.id, options=json.dumps(options), **stored)
             if stored.get("topic", recording.topic) != recording.topic:
                 storage.utterances.set_topic_of_unconfirmed(recording.id, stored["topic"])

@@ -3,18 +3,22 @@
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from tingzhun.core.evidence import TimedEvidence
-from tingzhun.core.units import FRAME_SECONDS
+from tingzhun.core.transcript import Column
+from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.new_words import FUNCTION_WORDS, word_around
 from tingzhun.search.result import SearchResult
 from tingzhun.search.state import SearchState
-from tingzhun.workspace.editing.drafts import Cell, Cells, Draft, text_of
-from tingzhun.workspace.editing.merging import Window, cells_of, merge_search
-from tingzhun.workspace.editing.retyping import Frames, TimedSyllables
+from tingzhun.workspace.editing.cells import Cells
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.hunks import suggested_hunks
+from tingzhun.workspace.editing.merging import Window, cells_of, clipped, merge_search
+from tingzhun.workspace.editing.patches import Patch
+from tingzhun.workspace.editing.placing import Frames, TimedSyllables
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.recording_settings import RecordingSettings
@@ -50,9 +54,9 @@ class Redecoder:
         base = replace(base, learned=(*base.learned, *words))
         return self._voices.add_to(base, speaker) if speaker else base
 
-    def search(self, draft: Draft) -> list[SearchResult]:
-        """Search each stretch of audio that the draft was heard in. Nothing is stored."""
-        return [self.search_stretch(draft, heard) for heard in self._evidence.of(draft)]
+    def search(self, draft: Draft, *times: Seconds) -> list[SearchResult]:
+        """Search the draft's stretches, or those between two times. Nothing is stored."""
+        return [self.search_stretch(draft, heard) for heard in self._evidence.of(draft, *times)]
 
     def search_stretch(self, draft: Draft, heard: TimedEvidence) -> SearchResult:
         """Search one stretch, with the draft's fixed cells as pins."""
@@ -62,39 +66,64 @@ class Redecoder:
 
     def refresh(self, draft: Draft) -> Draft:
         """Search it again. Text that has been delivered gets only a suggestion."""
-        return self._apply(draft, self.search(draft), None, is_asked_for=False)
 
-    def follow_pick(self, draft: Draft, column: int) -> Draft:
-        """Search again from the picked word onward, since the operator has read the rest."""
-        word = word_around(
-            [each.best or "，" for each in draft.columns], column, self._models.lexicon
-        )
-        start = draft.columns[min(word.start, max(column - 1, 0))].start
-        return self._apply(draft, self.search(draft), [(start, math.inf)], is_asked_for=True)
+        def searched(own: Draft) -> Draft:
+            results = self.search(own)
+            columns = [column for found in results for column in found.columns]
+            windows = _all_but_function_words(own.suggestion or own.cells, columns)
+            return self._merged(own, results, windows, suggests=own.is_delivered)
+
+        return self._update(draft, searched)
+
+    def follow_pick(self, draft: Draft, cell: int) -> Draft:
+        """Search again from the word of the picked cell onward, as the rest has been read.
+
+        What changes is part of the pick's edit, and is dropped if that has been undone.
+        """
+
+        def searched(own: Draft) -> Draft:
+            if cell not in (ids := [each.id for each in own.cells]):
+                return own
+            index, columns = ids.index(cell), own.columns
+            tokens = [each.best or "，" for each in columns]
+            word = word_around(tokens, index, self._models.lexicon).start
+            start, moment = columns[min(word, max(index - 1, 0))].start, columns[index].moment
+            reach = next((each for each in own.sources if moment < each[1]), own.sources[-1])
+            results = self.search(own, reach[0], reach[0])
+            windows = [(max(start, reach[0]), reach[1])]
+            return self._merged(own, results, windows, suggests=False, reach=reach)
+
+        return self._update(draft, searched, of_revision=draft.revision)
 
     def apply_words(self, draft: Draft, words: Collection[str], library: Guidance) -> Draft:
         """Change only where one of these words is heard now, or was put by an earlier search.
 
         `library` has just these words, for a first look that needs no masked LM.
         """
-        windows = _changed_to(draft.cells, words)
-        searcher = self._models.searcher()
-        heard = self._evidence.of(draft)
-        if not (windows or any(searcher.may_hold(each.evidence, library) for each in heard)):
-            return draft
-        results = self.search(draft)
-        windows += [
-            (term.start, term.end)
-            for found in results
-            for term in found.understanding.terms
-            if term.text in words and term.confidence >= _MIN_SPREAD_CONFIDENCE
-        ]
-        return self._apply(draft, results, windows, is_asked_for=False)
 
-    def align(self, draft: Draft, tokens: Sequence[str]) -> list[TimedSyllables]:
-        if not (heard := self._evidence.of(draft)):
+        def searched(own: Draft) -> Draft:
+            windows = _changed_to(own.suggestion or own.cells, words)
+            searcher, heard = self._models.searcher(), self._evidence.of(own)
+            if not (windows or any(searcher.may_hold(each.evidence, library) for each in heard)):
+                return own
+            results = self.search(own)
+            windows += [
+                (term.start, term.end)
+                for found in results
+                for term in found.understanding.terms
+                if term.text in words and term.confidence >= _MIN_SPREAD_CONFIDENCE
+            ]
+            return self._merged(own, results, windows, suggests=own.is_delivered)
+
+        return self._update(draft, searched)
+
+    def align(
+        self, draft: Draft, tokens: Sequence[str], start: Seconds, end: Seconds
+    ) -> list[TimedSyllables]:
+        start, end = max(start, draft.start), min(end, draft.end)
+        if not (heard := self._evidence.of(draft, start, end)):
             return [[] for _ in tokens]
-        own = Frames.of(heard).between(draft.start - FRAME_SECONDS / 2, draft.end)
+        own = Frames.of(heard).between(start - FRAME_SECONDS / 2, end)
         return own.place(self._models.searcher(), tokens)
 
     def _prepared(self, draft: Draft, heard: TimedEvidence) -> SearchState:
@@ -112,34 +141,56 @@ class Redecoder:
                 self._states.popitem(last=False)
         return state
 
-    def _apply(
+    def _update(
+        self, draft: Draft, searched: Callable[[Draft], Draft], of_revision: int | None = None
+    ) -> Draft:
+        """Store what a search makes of a draft. If that has changed meanwhile, search again."""
+        storage, current = self._storage, draft
+        while not current.is_confirmed:
+            new = searched(read := current)
+            with storage.transaction():
+                if (stored := storage.utterances.find(draft.id)) is None:
+                    break
+                current = stored
+                edit = of_revision and storage.edits.standing(of_revision)
+                if of_revision and not edit:
+                    break
+                if current == read and new != read:
+                    new = storage.utterances.save(new)
+                    if edit:
+                        storage.edits.add_patch(edit, Patch.between([read], [new]))
+                if current == read:
+                    return new
+        return current
+
+    def _merged(
         self,
         draft: Draft,
         results: list[SearchResult],
-        windows: list[Window] | None,
-        is_asked_for: bool,
+        windows: list[Window],
+        *,
+        suggests: bool,
+        reach: Window = (0, math.inf),
     ) -> Draft:
-        """Merge the results into the utterance as it is stored now, unless it is confirmed."""
-        lexicon, utterances = self._models.lexicon, self._storage.utterances
-        cells = [cell for found in results for cell in cells_of(found, lexicon)]
-        conflicts = [each for found in results for each in found.understanding.conflicts]
-        if windows is None:
-            windows = _all_but_function_words(draft.cells, cells)
-        with self._storage.transaction():
-            if (current := utterances.find(draft.id)) is None or current.is_confirmed:
-                return draft
-            if current.sources != draft.sources:  # it was merged meanwhile
-                return current
-            start, end = current.start, current.end
-            own = tuple(cell for cell in cells if start <= cell.column.moment < end)
-            new = replace(current, conflicts=tuple(c for c in conflicts if start <= c.start < end))
-            if is_asked_for or not current.is_delivered:
-                merged = merge_search(current.cells, own, lexicon, windows)
-                new = replace(new, cells=merged, suggestion=None)
-            else:
-                merged = merge_search(current.suggestion or current.cells, own, lexicon, windows)
-                new = replace(new, suggestion=None if text_of(merged) == current.text else merged)
-            return utterances.save(new) if new != current else current
+        """Work the results, which are those of the times in `reach`, into the draft."""
+        lexicon, start, end = self._models.lexicon, draft.start, draft.end
+        cells = (cell for found in results for cell in cells_of(found, lexicon))
+        heard = tuple(clipped(c, start, end) for c in cells if start <= c.column.moment < end)
+        conflicts = (
+            *(each for each in draft.conflicts if not reach[0] <= each.start < reach[1]),
+            *(
+                c
+                for found in results
+                for c in found.understanding.conflicts
+                if start <= c.start < end
+            ),
+        )
+        if suggests:
+            merged = merge_search(draft.suggestion or draft.cells, heard, lexicon, windows)
+            suggested = suggested_hunks(draft.cells, merged)
+            return replace(draft, suggested=suggested, conflicts=conflicts)
+        merged = merge_search(draft.cells, heard, lexicon, windows)
+        return replace(draft, cells=merged, conflicts=conflicts)
 
 
 def _changed_to(cells: Cells, words: Collection[str]) -> list[Window]:
@@ -154,9 +205,9 @@ def _changed_to(cells: Cells, words: Collection[str]) -> list[Window]:
     ]
 
 
-def _all_but_function_words(old: Cells, new: Sequence[Cell]) -> list[Window]:
+def _all_but_function_words(old: Cells, new: Sequence[Column]) -> list[Window]:
     """Return the windows that may change. Nothing learned elsewhere tells a 他 from a 她."""
-    theirs = [cell.column for cell in new if cell.column.best in FUNCTION_WORDS]
+    theirs = [column for column in new if column.best in FUNCTION_WORDS]
     return [
         (column.start, column.end)
         for column in (cell.column for cell in old)

@@ -13,10 +13,9 @@ from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.manifests import Entry, read_manifest
 from tingzhun.learning.adaptation import Adaptation
 from tingzhun.workspace import archives
-from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.drafts import MAX_TEXT_LENGTH, Draft
 from tingzhun.workspace.editing.merging import spaced
-from tingzhun.workspace.editing.retyping import has_token, retyped
-from tingzhun.workspace.editor import MAX_TEXT_LENGTH
+from tingzhun.workspace.editing.retyping import has_token, retyped_whole
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.history import History
 from tingzhun.workspace.ingest import Ingest
@@ -130,5 +129,7 @@ class Speakers:
             sources=tuple(source for draft in drafts for source in draft.sources),
             is_confirmed=True,
         )
-        cells = retyped(whole, text, partial(self._redecoder.align, whole))
-        self._history.edit("learn", drafts, [replace(whole, cells=cells)])
+        cells = retyped_whole(whole, text, partial(self._redecoder.align, whole))
+        with self._storage.transaction():
+            revision = self._storage.edits.next_revision()
+            self._history.replace(drafts, [replace(whole, cells=cells)], "", revision)

@@ -15,7 +15,7 @@ from tingzhun.domain.pack_writing import write_terms
 from tingzhun.domain.pronunciations import pronunciations
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.new_words import FUNCTION_WORDS, MAX_NEW_WORD_LENGTH, word_around
+from tingzhun.language.new_words import FUNCTION_WORDS, MAX_NEW_WORD_LENGTH, Segmentation
 from tingzhun.language.tokens import is_han
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.tables import Storage
@@ -75,6 +75,7 @@ def corrected_words(draft: Draft, lexicon: Lexicon) -> Iterator[Term]:
     # A mark stands as a token, so that no word runs across it.
     cells = [each for cell in spoken for each in ([cell, None] if cell.mark else [cell])]
     tokens = [cell.column.best if cell else "，" for cell in cells]
+    sentence = Segmentation(tokens, lexicon)
     words: list[range] = []
     for place, cell in enumerate(cells):
         token = tokens[place]
@@ -86,7 +87,7 @@ def corrected_words(draft: Draft, lexicon: Lexicon) -> Iterator[Term]:
             is_noise = 1 < len(was) <= len(token) and lexicon.log_frequencies([was])[0] < _IS_A_WORD
             yield Term(token, sounds_like=(was,) if is_noise and is_han(was) else ())
         elif is_han(token):
-            word = word_around(tokens, place, lexicon)
+            word = sentence.word_around(place)
             is_grammar = token in FUNCTION_WORDS and (cell.was in FUNCTION_WORDS or len(word) < 3)
             if len(word) > 1 and not is_grammar:
                 words.append(word)

@@ -163,7 +163,8 @@ class Workspace:
 
     def between(self, recording: int, start: Seconds, end: Seconds) -> list[Utterance]:
         """Return the utterances in that time. Unlike an export, this delivers nothing."""
-        return self._written(self.storage.utterances.overlapping(recording, start, end))
+        drafts = self.storage.utterances.overlapping(recording, start, end, is_brief=True)
+        return self._written(drafts)
 
     def change_settings(self, recording: int, **settings: Any) -> tuple[str, ...]:
         """Change its `terms` or `topic` (both as text), its options, or who speaks from now on.
@@ -177,12 +178,13 @@ class Workspace:
             self.recordings.change(
                 recording, speaker=self.speakers.declare(name) if is_named else None
             )
-        self._settings.change(before, settings)
+        if settings:
+            self._settings.change(before, settings)
         now, guidance = self.recordings.get(recording), self._settings.guidance(recording, None)
-        if now.options.get("speakers") != before.options.get("speakers"):
-            if now.is_complete:
-                self.ingest.finish(recording)
-        elif (now.options, now.terms, now.topic) != (before.options, before.terms, before.topic):
+        if now.is_complete and now.options.get("speakers") != before.options.get("speakers"):
+            self.ingest.finish(recording)
+        # Even for unchanged settings, whose search may have been cut short.
+        if settings.keys() - {"speakers"}:
             self.background.refresh(self.storage.utterances.of_recording(recording, is_brief=True))
         return tuple(each.rpartition(".txt")[2].lstrip(",: ") for each in guidance.problems)
 

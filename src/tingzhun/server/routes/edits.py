@@ -1,9 +1,10 @@
 """Routes for edits. Each says what its author saw, and can be sent again without harm."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
 
 from tingzhun.core.errors import NotFoundError, WorkspaceError
@@ -12,15 +13,19 @@ from tingzhun.server.errors import refusal
 from tingzhun.server.parameters import ShortText
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json, changes_view, draft_view
+from tingzhun.workspace.editing.cells import ID_BITS
 from tingzhun.workspace.editing.drafts import Draft
-from tingzhun.workspace.editing.rebasing import column_at, moved_span
+from tingzhun.workspace.editing.rebasing import Seen
+from tingzhun.workspace.editing.retyping import Change
 from tingzhun.workspace.editor import Editor
+from tingzhun.workspace.rewording import ClashError
 from tingzhun.workspace.workspace import Workspace
 
 router = APIRouter(prefix="/api")
 
 _EditText = Annotated[str, Field(max_length=10_000)]
 _Time = Annotated[float, Field(ge=0, le=10**6)]
+_CellId = Annotated[int, Field(ge=0, lt=2 ** (ID_BITS + 1))]
 _OF_RECORDING = ("undo", "redo", "replace_all", "name_speaker", "fill")
 
 
@@ -34,7 +39,9 @@ class Edit(BaseModel, extra="forbid"):
     utterance: int = 0
     revision: int = 0
     seen: _EditText | None = None  # the text that `start` and `stop` are places in
+    seen_start: _Time = 0
     seen_end: _Time = 0
+    seen_cells: list[tuple[_CellId, Annotated[int, Field(ge=1)]]] = []  # ids, and their lengths
     start: int = Field(0, ge=0)
     stop: int = Field(0, ge=0)
     text: _EditText | None = None
@@ -42,6 +49,16 @@ class Edit(BaseModel, extra="forbid"):
     at: _Time = 0
     to: _Time = 0
     kind: Literal["break", "join", "start", "end"] = "break"
+    cell: _CellId | None = None
+    first_id: _CellId | None = None
+    target: ShortText | None = None
+    overrules: bool = False
+
+    @model_validator(mode="after")
+    def _cells_fit(self) -> Self:
+        if self.seen_cells and sum(n for _, n in self.seen_cells) != len(self.seen or ""):
+            raise ValueError("the lengths in seen_cells must add up to that of seen")
+        return self
 
 
 @router.get("/utterances/{number}")
@@ -55,74 +72,78 @@ def utterance(service: Serving, number: int) -> Json:
 
 
 @router.post("/recordings/{number}/edits")
-def post_edit(service: Serving, number: int, edit: Edit) -> Response:
-    workspace = service.workspace
+async def post_edit(
+    service: Serving, number: int, edit: Edit, since: int | None = None
+) -> Response:
+    run = service.run_slow if edit.operation == "fill" else run_in_threadpool
+    return await run(_answer, service.workspace, number, edit, since)
+
+
+def _answer(workspace: Workspace, number: int, edit: Edit, since: int | None) -> Response:
     workspace.recordings.get(number)
-    with service.editing:
-        stamp, editor = workspace.stamp(), workspace.edit.signed(edit.author, edit.key)
+    stamp = workspace.stamp() if since is None else since
+    editor = workspace.edit.signed(edit.author, edit.key, overrules=edit.overrules)
+    edited = None
+    try:
         if editor.has_receipt(edit.key):
             pass
         elif edit.operation in _OF_RECORDING:
-            _on_recording(workspace, editor, number, edit)
+            edited = [draft.id for draft in _on_recording(workspace, editor, number, edit)]
         else:
-            draft = _current(workspace, number, edit)
-            if draft is None or _clashes(draft, editor, edit):
-                message = "the utterance was edited elsewhere"
-                return refusal(409, message, theirs=draft and draft_view(draft))
-            _on_utterance(editor, draft, edit)
-    return JSONResponse(changes_view(workspace.changes(number, stamp, also=edit.utterance)))
+            _on_utterance(editor, _seen(workspace, number, edit), edit)
+    except WorkspaceError as error:
+        if editor.has_receipt(edit.key):  # another copy of it has been made meanwhile
+            pass
+        elif isinstance(error, ClashError):
+            views = list(map(draft_view, error.drafts))
+            message = "the utterance was edited elsewhere"
+            return refusal(409, message, theirs=next(iter(views), None), utterances=views)
+        else:
+            raise
+    changes = changes_view(workspace.changes(number, stamp, also=edit.utterance))
+    return JSONResponse(changes | {"edited": edited})
 
 
-def _current(workspace: Workspace, recording: int, edit: Edit) -> Draft | None:
-    try:
-        draft = workspace.utterance(edit.utterance)
-    except NotFoundError:
-        return None
-    if draft.recording != recording:
-        raise NotFoundError(f"utterance {draft.id} is not in recording {recording}")
-    return workspace.diarizer.rejoined(draft, edit.seen_end)
+def _seen(workspace: Workspace, recording: int, edit: Edit) -> Seen:
+    now = workspace.storage.utterances.find(edit.utterance, is_brief=True)
+    if now and now.recording != recording:
+        raise NotFoundError(f"utterance {now.id} is not in recording {recording}")
+    text = (now.text if now else "") if edit.seen is None else edit.seen
+    times = edit.seen_start, edit.seen_end
+    return Seen(recording, edit.utterance, edit.revision, text, *times, tuple(edit.seen_cells))
 
 
-def _clashes(draft: Draft, editor: Editor, edit: Edit) -> bool:
-    """Return whether another author changed the text. The machine's changes never clash."""
-    is_foreign = draft.revision != edit.revision and editor.last_author(draft) != edit.author
-    return is_foreign and draft.text != edit.seen
-
-
-def _on_recording(workspace: Workspace, editor: Editor, number: int, edit: Edit) -> None:
+def _on_recording(workspace: Workspace, editor: Editor, number: int, edit: Edit) -> list[Draft]:
     match edit.operation:
         case "undo":
-            editor.undo(number)
+            return editor.undo(number, key=edit.target)
         case "redo":
-            editor.redo(number)
+            return editor.redo(number, key=edit.target)
         case "replace_all":
-            editor.replace_all(number, edit.old or "", edit.text or "")
+            return editor.replace_all(number, edit.old or "", edit.text or "")
         case "name_speaker":
-            editor.name_speaker(number, edit.old, edit.text or None)
-        case "fill":
-            editor.add(workspace.ingest.gap(number, edit.at, edit.to, edit.text is None), edit.text)
+            return editor.name_speaker(number, edit.old, edit.text or None)
+        case _:
+            gap = workspace.ingest.gap(number, edit.at, edit.to, edit.text is None)
+            return editor.add(gap, edit.text, edit.first_id)
 
 
-def _on_utterance(editor: Editor, draft: Draft, edit: Edit) -> None:
-    seen, text = draft.text if edit.seen is None else edit.seen, edit.text or ""
-    stop = max(edit.start, edit.stop)
-    if stop > len(seen):
-        raise WorkspaceError(f"the text has places from 0 to {len(seen)}")
-    start, stop = moved_span(seen, draft.text, edit.start, stop)
+def _on_utterance(editor: Editor, seen: Seen, edit: Edit) -> None:
+    change = Change(edit.start, max(edit.start, edit.stop), edit.text or "", edit.first_id)
     match edit.operation:
-        case "pick" if (column := column_at(draft, edit.at, text)) is not None:
-            editor.pick(draft, column, text, wait=False)
-        case "pick" | "replace":
-            editor.replace(draft, start, stop, text)
+        case "pick":
+            editor.pick_at(seen, change, edit.cell, edit.at, wait=False)
+        case "replace":
+            editor.replace(seen, *change)
         case "confirm":
-            editor.confirm(draft, seen)
+            editor.confirm(seen)
         case "accept":
-            editor.accept(draft)
+            editor.accept(seen)
         case "split":
-            editor.split(draft, start)
+            editor.split(seen, edit.start)
         case "merge":
-            editor.merge(draft)
+            editor.merge(seen)
         case "speaker":
-            editor.set_speaker(draft, text or None)
+            editor.set_speaker(seen, edit.text or None)
         case "cue":
-            editor.edit_cue(draft, CueEdit(edit.at, edit.kind, edit.to))
+            editor.edit_cue(seen, CueEdit(edit.at, edit.kind, edit.to))

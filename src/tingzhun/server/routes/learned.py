@@ -1,18 +1,21 @@
 """Routes for what the workspace has learned, and for reading a user's term list or topic."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 
 from tingzhun.core.errors import FormatError
 from tingzhun.domain.pack_writing import terms_text
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.tables.term_files import read_terms
-from tingzhun.server.parameters import ShortText, blocks
+from tingzhun.server.parameters import ShortText
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
 from tingzhun.workspace.storage.recordings import safe_suffix
@@ -25,6 +28,10 @@ class SpeakerChange(BaseModel, extra="forbid"):
     to: ShortText | None = None
     accent: ShortText | None = None
     gender: ShortText | None = None
+
+
+class TermLists(BaseModel, extra="forbid"):
+    texts: list[str] = Field(max_length=10)
 
 
 @router.get("/speakers")
@@ -56,18 +63,41 @@ def forget_word(service: Serving, text: str) -> None:
 
 
 @router.post("/texts")
-def read_file(
+async def read_file(
     service: Serving, request: Request, kind: Literal["terms", "topic"], name: ShortText
 ) -> Json:
     """Read an uploaded term file or topic, and return it as text for a recording's settings."""
+    return await run_in_threadpool(
+        _read, service.workspace.folder, await request.body(), kind, name
+    )
+
+
+@router.post("/term-lists")
+def join_term_lists(service: Serving, lists: TermLists) -> Json:
+    """Join lists of terms, which may be tables, into one. A bad line is refused, not dropped."""
+    terms = []
+    for text in lists.texts:
+        problems: list[str] = []
+        with _as_file(service.workspace.folder, text.encode(errors="replace"), "terms") as path:
+            terms += read_terms(path, problems)
+            if problems:
+                raise FormatError(problems[0])
+    return {"text": terms_text(terms)}
+
+
+def _read(folder: Path, data: bytes, kind: str, name: str) -> Json:
     problems: list[str] = []
-    with tempfile.TemporaryDirectory(dir=service.workspace.folder) as folder:
-        path = Path(folder, f"upload{safe_suffix(name)}")
-        path.write_bytes(b"".join(blocks(request)))
+    with _as_file(folder, data, name) as path:
+        text = read_document(path) if kind == "topic" else terms_text(read_terms(path, problems))
+    return {"text": text, "problems": [each.replace(str(path), name) for each in problems[:20]]}
+
+
+@contextmanager
+def _as_file(folder: Path, data: bytes, name: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=folder) as temporary:
+        path = Path(temporary, f"upload{safe_suffix(name)}")
+        path.write_bytes(data)
         try:
-            text = (
-                read_document(path) if kind == "topic" else terms_text(read_terms(path, problems))
-            )
+            yield path
         except FormatError as error:
             raise FormatError(str(error).replace(str(path), name)) from error
-    return {"text": text, "problems": [each.replace(str(path), name) for each in problems[:20]]}

@@ -19,7 +19,7 @@ from tingzhun.core.options import (
 )
 from tingzhun.formats.documents import MAX_DOCUMENT_LENGTH
 from tingzhun.server.parameters import ShortText, Style, blocks
-from tingzhun.server.service import Serving
+from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json, changes_view, recording_view
 from tingzhun.workspace.exporting import export, file_name
 
@@ -54,7 +54,7 @@ def list_recordings(service: Serving, search: str = "", trashed: bool = False) -
 
 
 @router.post("/recordings", status_code=201)
-def upload(
+async def upload(
     service: Serving,
     request: Request,
     name: ShortText = "recording",
@@ -65,13 +65,19 @@ def upload(
     speaker: str | None = None,
     proposer: str | None = None,
 ) -> Json:
+    options = {"channels": channels, "speakers": speakers, "proposer": service.proposer(proposer)}
+    options |= service.offer.options(domain, grammar)
+    return await service.run_slow(_store, service, request, name, options, speaker)
+
+
+def _store(
+    service: Service, request: Request, name: str, options: Json, speaker: str | None
+) -> Json:
     workspace = service.workspace
     service.queue.check_room()
     room = shutil.disk_usage(workspace.folder).free - _SPARE_BYTES
     if int(request.headers.get("content-length", 0)) > room:
         raise OutputError(f"the workspace's disk has room for {max(room, 0) // 10**6:,} MB")
-    options = {"channels": channels, "speakers": speakers, "proposer": service.proposer(proposer)}
-    options |= service.offer.options(domain, grammar)
     speaker = workspace.speakers.declare(speaker) if speaker else None
     recording = workspace.recordings.insert(name, blocks(request), options, speaker)
     service.queue.submit(recording)

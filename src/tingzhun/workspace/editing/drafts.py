@@ -2,35 +2,18 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 from tingzhun.core.transcript import Column, Conflict, CueEdit, Understanding, Utterance, Word
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.new_words import MAX_NEW_WORD_LENGTH
+from tingzhun.workspace.editing.cells import Cells, text_of, units
+from tingzhun.workspace.editing.hunks import Hunk, with_hunks
 
-# "changed" is the machine's, like "heard", but altered since the operator could first see it.
-CellState = Literal["heard", "changed", "picked", "typed", "scripted"]
-
-
-@dataclass(frozen=True, slots=True)
-class Cell:
-    """A column, with its share of the written text."""
-
-    column: Column
-    written: str  # "" if it is empty, or if the cell before it writes both (a number)
-    mark: str = ""  # punctuation and spaces after it
-    state: CellState = "heard"
-    was: str | None = None  # the machine's text, if the operator has replaced it
-    is_glued: bool = False  # to the cell before it, in one term
-
-    @property
-    def is_fixed(self) -> bool:
-        return self.state in ("picked", "typed", "scripted")
-
-
-Cells = tuple[Cell, ...]
+SAME_TIME: Seconds = 0.001  # times are stored to this
+MAX_TEXT_LENGTH = 2000  # characters in an utterance
 
 
 @dataclass(frozen=True)
@@ -46,13 +29,15 @@ class Draft:
     topic: int | None = None
     is_confirmed: bool = False
     is_delivered: bool = False  # played or exported
-    suggestion: Cells | None = None  # what the machine would change, once it is delivered
+    suggested: tuple[Hunk, ...] = ()  # what the machine would change, once it is delivered
     revision: int = 0  # changes with each edit of the operator's, and with none of the machine's
     guess: str | None = None  # the machine's, of who spoke
     conflicts: tuple[Conflict, ...] = ()  # with the facts, in its last search
     cue_edits: tuple[CueEdit, ...] = ()
     # The operator's choice among the machine's labels, which mean nothing in another recording.
     alias: str | None = None
+    # The last two authors who changed its text, each with the revision at which they last did.
+    authors: tuple[tuple[str, int], ...] = ()
 
     @property
     def label(self) -> str | None:
@@ -63,7 +48,7 @@ class Draft:
         """The conflicts that the operator has not corrected away."""
         return tuple(c for c in self.conflicts if c.term in self.text and c.place[:2] in self.text)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return text_of(self.cells)
 
@@ -71,9 +56,30 @@ class Draft:
     def columns(self) -> tuple[Column, ...]:
         return tuple(cell.column for cell in self.cells)
 
+    @cached_property
+    def suggestion(self) -> Cells | None:
+        """Its cells with those of the machine's changes whose characters are still untouched."""
+        if self.is_confirmed or not self.suggested:
+            return None
+        cells = with_hunks(self.cells, self.suggested, is_strict=True)
+        return None if text_of(cells) == self.text else cells
+
     @property
     def suggested_text(self) -> str | None:
         return None if self.suggestion is None else text_of(self.suggestion)
+
+    def span_of(self, cell: int) -> tuple[int, int]:
+        """Return the span of the text that a cell has a share in. An empty cell's is empty."""
+        first = next((run.start for run in units(self.cells) if cell in run), cell)
+        start = len(text_of(self.cells[:first]) + self.cells[first].lead)
+        return start, start + len(self.cells[first].written)
+
+    def was_reworded(self, since: int, but_by: str) -> bool:
+        """Return whether another author has changed its text since that revision.
+
+        The author "" is any program that gave no name, and so counts as another.
+        """
+        return any(at > since and (name != but_by or not name) for name, at in self.authors)
 
     def as_utterance(self, lexicon: Lexicon, names: Container[str] = ()) -> Utterance:
         """Divide it into words. Each of the `names` is one, so that no subtitle breaks it."""
@@ -85,9 +91,13 @@ class Draft:
 
     def halves(self, cell: int) -> tuple["Draft", "Draft"]:
         """Split it before that cell. The second half has no id yet."""
-        time = max(self.cells[cell].column.start, self.start + 0.001)
-        second = self._part(time, self.end, self.cells[cell:])
-        return self._part(self.start, time, self.cells[:cell]), replace(second, id=0)
+        time = min(max(self.cells[cell].column.start, self.start + 2 * SAME_TIME), self.end)
+        return self.cut(cell, time, time)
+
+    def cut(self, cell: int, end: Seconds, start: Seconds) -> tuple["Draft", "Draft"]:
+        """Split it before that cell, into a part that ends at `end` and one from `start`."""
+        second = self._part(start, self.end, self.cells[cell:])
+        return self._part(self.start, end, self.cells[:cell]), replace(second, id=0)
 
     def joined(self, other: "Draft", cells: Cells) -> "Draft":
         return replace(
@@ -95,7 +105,7 @@ class Draft:
             end=other.end,
             cells=cells,
             sources=tuple(dict.fromkeys(self.sources + other.sources)),
-            suggestion=None,
+            suggested=tuple(dict.fromkeys(self.suggested + other.suggested)),
             conflicts=self.conflicts + other.conflicts,
             cue_edits=self.cue_edits + other.cue_edits,
         )
@@ -107,25 +117,14 @@ class Draft:
             end=end,
             cells=cells,
             sources=tuple(each for each in self.sources if each[0] < end and start < each[1]),
-            suggestion=None,
+            suggested=tuple(
+                each
+                for each in self.suggested
+                if start <= (each.old or each.new)[0].column.moment < end
+            ),
             conflicts=tuple(each for each in self.conflicts if start <= each.start < end),
             cue_edits=tuple(each for each in self.cue_edits if start <= each.at < end),
         )
-
-
-def text_of(cells: Sequence[Cell]) -> str:
-    return "".join(cell.written + cell.mark for cell in cells)
-
-
-def units(cells: Sequence[Cell]) -> list[range]:
-    """Return the runs of cells that write one piece of text each. Empty cells are in none."""
-    found: list[range] = []
-    for index, cell in enumerate(cells):
-        if cell.written:
-            found.append(range(index, index + 1))
-        elif cell.column.best and found:
-            found[-1] = range(found[-1].start, index + 1)
-    return found
 
 
 def _words(

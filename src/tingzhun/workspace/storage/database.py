@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,16 @@ from typing import Any
 from tingzhun.core.errors import StorageError, WorkspaceError
 
 DATABASE = "workspace.sqlite"
-VERSION = 2
+VERSION = 3
 
 _APPLICATION = int.from_bytes(b"TZhn")
 _BUSY_TIMEOUT = 30  # seconds to wait for another writer
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, upgrades: Mapping[int, Callable[["Database"], None]]) -> None:
+        """Open it. `upgrades` has the code that follows a format's SQL script, by its number."""
+        self.folder, self._upgrades = folder, upgrades
         self._lock = threading.RLock()
         self.watchers: set[Callable[[], object]] = set()  # told of each of this process's writings
         with self._faults():
@@ -100,8 +101,14 @@ class Database:
                 script = Path(__file__).with_name(f"schema-{number}.sql").read_text("utf-8")
                 for statement in script.split(";\n"):
                     self.rows(statement)
+                if upgrade := self._upgrades.get(number):
+                    upgrade(self)
             self.rows(f"PRAGMA application_id = {_APPLICATION}")
             self.rows(f"PRAGMA user_version = {VERSION}")
+        if version:
+            with suppress(StorageError):  # with no room for this, it stays as large as it was
+                self.rows("VACUUM")
+                self.scrub()
 
     def _version(self) -> int:
         [(version, application, tables)] = self.rows(

@@ -1,14 +1,16 @@
 """Drafts as rows. Released workspaces hold this JSON, so it changes only with a migration."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 from typing import Any
 
 from tingzhun.core.transcript import Candidate, Column, Conflict, CueEdit
-from tingzhun.workspace.editing.drafts import Cell, Cells, Draft
+from tingzhun.workspace.editing.cells import Cell, Cells
+from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.hunks import Hunk
 
-FIELDS = "id, recording, start, speaker, topic, is_confirmed, body"
+FIELDS = "id, recording, start, speaker, topic, is_confirmed, body, guess"
 
 
 def row_of(draft: Draft) -> tuple[object, ...]:
@@ -18,14 +20,14 @@ def row_of(draft: Draft) -> tuple[object, ...]:
         "channel": draft.channel,
         "sources": draft.sources,
         "cells": _dump(draft.cells),
-        "suggestion": draft.suggestion and _dump(draft.suggestion),
+        "suggested": dump_hunks(draft.suggested),
         "conflicts": list(map(astuple, draft.conflicts)),
         "cue_edits": draft.cue_edits,
         "alias": draft.alias,
+        "authors": draft.authors,
     }
-    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
     head = draft.id or None, draft.recording, draft.start
-    return *head, draft.speaker, draft.topic, draft.is_confirmed, text
+    return *head, draft.speaker, draft.topic, draft.is_confirmed, compact_json(body), draft.guess
 
 
 def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
@@ -36,14 +38,14 @@ def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
         row["recording"],
         row["start"],
         body["end"],
-        _load(body["cells"], 1 if is_brief else None),
+        load_cells(body["cells"], 1 if is_brief else None),
         tuple(map(tuple, body["sources"])),
         body["channel"],
         row["speaker"],
         row["topic"],
         bool(row["is_confirmed"]),
         bool(more.get("is_delivered")),
-        body["suggestion"] and _load(body["suggestion"]),
+        load_hunks(body.get("suggested", ())),
         more.get("revision", 0),
         more.get("guess"),
         tuple(
@@ -52,6 +54,26 @@ def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
         ),
         tuple(CueEdit(*each) for each in body.get("cue_edits", ())),
         body.get("alias"),
+        tuple(map(tuple, body.get("authors", ()))),
+    )
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def dump_hunks(hunks: Iterable[Hunk]) -> list[list[object]]:
+    return [[_dump(old), _dump(new), left, right] for old, new, left, right in hunks]
+
+
+def load_hunks(rows: Iterable[list[Any]]) -> tuple[Hunk, ...]:
+    return tuple(Hunk(load_cells(old), load_cells(new), *sides) for old, new, *sides in rows)
+
+
+def load_cells(rows: list[list[Any]], maximum: int | None = None) -> Cells:
+    return tuple(
+        Cell(Column(start, end, tuple(Candidate(*each) for each in candidates[:maximum])), *rest)
+        for start, end, candidates, *rest in rows
     )
 
 
@@ -62,13 +84,7 @@ def _dump(cells: Cells) -> list[list[object]]:
             round(cell.column.end, 3),
             [(each.text, round(each.probability, 6)) for each in cell.column.candidates],
             *(cell.written, cell.mark, cell.state, cell.was, cell.is_glued),
+            *(cell.is_mark_fixed, cell.lead, cell.id),
         ]
         for cell in cells
     ]
-
-
-def _load(rows: list[list[Any]], maximum: int | None = None) -> Cells:
-    return tuple(
-        Cell(Column(start, end, tuple(Candidate(*each) for each in candidates[:maximum])), *rest)
-        for start, end, candidates, *rest in rows
-    )

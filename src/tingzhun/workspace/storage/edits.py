@@ -1,41 +1,86 @@
-"""The tables of edits: the drafts before and after each, and who made it."""
+"""The tables of edits: what each did, who made it, and the keys of those that were made."""
 
-from collections.abc import Sequence
+import json
+from typing import NamedTuple
 
-from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.core.errors import WorkspaceError
+from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.storage.database import Database
-from tingzhun.workspace.storage.draft_rows import FIELDS, draft_of, row_of
+from tingzhun.workspace.storage.draft_rows import (
+    FIELDS,
+    compact_json,
+    draft_of,
+    dump_hunks,
+    load_hunks,
+    row_of,
+)
 from tingzhun.workspace.storage.utterances import NOT_TRASHED
+
+_OWN = "recording = ?1 AND (?2 IS NULL OR author IS NULL OR author = ?2)"
+
+
+class StoredEdit(NamedTuple):
+    id: int
+    key: str | None
+    revision: int  # that it first made
 
 
 class EditTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, recording: int, operation: str) -> int:
-        """Add an edit and return its number. Those that were undone can no longer be redone."""
-        self._database.rows("DELETE FROM edits WHERE recording = ? AND is_undone", recording)
-        query = "INSERT INTO edits (recording, operation) VALUES (?, ?) RETURNING id"
-        return int(self._database.value(query, recording, operation))
-
-    def step(self, recording: int, *, forward: bool) -> int | None:
-        """Mark the last edit as undone, or the one last undone as done. Return its number."""
-        edit: int | None = self._database.value(
-            f"SELECT {'min' if forward else 'max'}(id) FROM edits "
-            f"WHERE recording = ? AND is_undone = ? AND {NOT_TRASHED}",
-            *(recording, forward),
+    def begin(
+        self, recording: int, operation: str, author: str, key: str | None, revision: int
+    ) -> int:
+        """Add an edit and return its number. What its author has undone can't be redone then."""
+        self._database.rows(f"DELETE FROM edits WHERE {_OWN} AND is_undone", recording, author)
+        return int(
+            self._database.value(
+                "INSERT INTO edits (recording, operation, author, key, revision) "
+                "VALUES (?, ?, ?, ?, ?) RETURNING id",
+                *(recording, operation, author, key, revision),
+            )
         )
-        self._database.rows("UPDATE edits SET is_undone = ? WHERE id = ?", not forward, edit)
+
+    def next_step(self, recording: int, author: str | None, *, forward: bool) -> StoredEdit | None:
+        """Return the author's last edit, or the one last undone. With no author, anyone's."""
+        rows = self._database.rows(
+            f"SELECT id, key, revision FROM edits WHERE {_OWN} AND is_undone = ?3 "
+            f"AND {NOT_TRASHED} ORDER BY id {'' if forward else 'DESC'} LIMIT 1",
+            *(recording, author, forward),
+        )
+        return next((StoredEdit(*row) for row in rows), None)
+
+    def set_undone(self, edit: int, is_undone: bool) -> None:
+        self._database.rows("UPDATE edits SET is_undone = ? WHERE id = ?", is_undone, edit)
+
+    def standing(self, revision: int) -> int | None:
+        """Return the number of the edit that made a revision, unless it has been undone."""
+        query = "SELECT id FROM edits WHERE revision = ? AND NOT is_undone"
+        edit: int | None = self._database.value(query, revision)
         return edit
 
-    def versions(self, edit: int, *, is_after: bool) -> list[Draft]:
-        query = "SELECT * FROM versions WHERE edit = ? AND is_after = ? ORDER BY start"
-        return list(map(draft_of, self._database.rows(query, edit, is_after)))
+    def patches(self, edit: int) -> list[Patch]:
+        database, patches = self._database, []
+        query = "SELECT * FROM outlines WHERE patch = ? AND is_after = ? ORDER BY start"
+        for number, hunks in database.rows(
+            "SELECT id, hunks FROM patches WHERE edit = ? ORDER BY id", edit
+        ):
+            before, after = (
+                tuple(map(draft_of, database.rows(query, number, side))) for side in (0, 1)
+            )
+            patches.append(Patch(before, after, load_hunks(json.loads(hunks))))
+        return patches
 
-    def save_versions(self, edit: int, drafts: Sequence[Draft], *, is_after: bool) -> None:
-        query = f"REPLACE INTO versions (edit, is_after, {FIELDS}) VALUES (?{', ?' * 8})"
-        for draft in drafts:
-            self._database.rows(query, edit, is_after, *row_of(draft))
+    def add_patch(self, edit: int, patch: Patch) -> None:
+        number = self._database.value(
+            "INSERT INTO patches (edit, hunks) VALUES (?, ?) RETURNING id",
+            *(edit, compact_json(dump_hunks(patch.hunks))),
+        )
+        query = f"INSERT INTO outlines (patch, is_after, {FIELDS}) VALUES (?{', ?' * 9})"
+        for is_after, drafts in enumerate((patch.before, patch.after)):
+            for draft in drafts:
+                self._database.rows(query, number, is_after, *row_of(draft))
 
     def next_revision(self) -> int:
         return int(
@@ -45,15 +90,11 @@ class EditTable:
             )
         )
 
-    def save_receipt(self, recording: int, author: str, key: str) -> None:
-        """Record who made the latest revision, and the key that keeps it from being made twice."""
-        query = "INSERT INTO receipts SELECT ?, ?, value, ? FROM settings WHERE name = 'revision'"
-        self._database.rows(query, key, author, recording)
+    def save_receipt(self, recording: int, author: str, key: str, revision: int) -> None:
+        """Record the key that keeps an edit from being made twice."""
+        query = "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?) RETURNING 1"
+        if not self._database.rows(query, key, author, revision, recording):
+            raise WorkspaceError(f"the edit {key} has been made already")
 
     def has_receipt(self, key: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM receipts WHERE key = ?", key))
-
-    def author_of(self, revision: int) -> str | None:
-        query = "SELECT author FROM receipts WHERE revision = ?"
-        author: str | None = self._database.value(query, revision)
-        return author

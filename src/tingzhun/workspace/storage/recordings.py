@@ -19,7 +19,7 @@ from tingzhun.workspace.storage.database import Database
 AUDIO = "audio"
 MAX_NAME_LENGTH = 255
 
-_TOPIC_USERS = ("recordings", "utterances", "versions")
+_TOPIC_USERS = ("recordings", "utterances", "outlines")
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,10 @@ class RecordingTable:
         """Return its options as JSON and the number of its terms, quicker than `get` would."""
         query = "SELECT options, terms FROM recordings WHERE id = ?"
         return next(map(tuple, self._database.rows(query, recording)), None)
+
+    def settings_revision(self, recording: int) -> int:
+        query = "SELECT settings_revision FROM recordings WHERE id = ?"
+        return int(self._database.value(query, recording))
 
     def text(self, number: int | None) -> str:
         """Return the stored text of a topic or a term list."""

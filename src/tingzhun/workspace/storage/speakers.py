@@ -82,17 +82,17 @@ class SpeakerTable:
         """Rename a speaker everywhere. If there is one called `to` already, the two become one."""
         database, name, to = self._database, self.get(name).name, tidy_name(to)
         with database.transaction():
-            database.rows("UPDATE utterances SET guess = ? WHERE guess = ?", to, name)
+            self._replace_guesses(name, to)
             if name == to or not self.knows(to):
                 database.rows("UPDATE speakers SET name = ? WHERE name = ?", to, name)
                 return
-            for table in ("recordings", "utterances", "versions"):
+            for table in ("recordings", "utterances", "outlines"):
                 database.rows(f"UPDATE {table} SET speaker = ? WHERE speaker = ?", to, name)
             database.rows("DELETE FROM speakers WHERE name = ?", name)
 
     def delete(self, name: str) -> None:
         with self._database.transaction():
-            self._database.rows("UPDATE utterances SET guess = NULL WHERE guess = ?", name)
+            self._replace_guesses(name, None)
             self._database.rows("DELETE FROM speakers WHERE name = ?", name)
         self._database.scrub()
 
@@ -146,6 +146,10 @@ class SpeakerTable:
     def save_embedding(self, utterance: int, fingerprint: str, embedding: Floats) -> None:
         vector = embedding.astype("<f4").tobytes()
         self._database.rows("REPLACE INTO prints VALUES (?, ?, ?)", utterance, fingerprint, vector)
+
+    def _replace_guesses(self, name: str, to: str | None) -> None:
+        for table in ("utterances", "outlines"):
+            self._database.rows(f"UPDATE {table} SET guess = ? WHERE guess = ?", to, name)
 
 
 def tidy_name(name: str) -> str:

@@ -4,21 +4,22 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tingzhun.core.errors import NotFoundError
+from tingzhun.core.errors import NotFoundError, WorkspaceError
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
 from tingzhun.workspace.storage.database import Database
 from tingzhun.workspace.storage.draft_rows import FIELDS, draft_of, row_of
 from tingzhun.workspace.storage.syllable_index import pairs_of_columns, pairs_of_word
 
 NOT_TRASHED = "recording IN (SELECT id FROM recordings WHERE NOT is_trashed)"
 
-_SAVED = f"{FIELDS}, revision, text, guess"
+_SAVED = f"{FIELDS}, revision, text"
 _CHANNEL, _END = "json_extract(body, '$.channel')", "json_extract(body, '$.end')"
 _LATER = "recording = ? AND start > ?"
 _MAX_IN_FULL = 30  # changed utterances that are reported with all their candidates
 _MAX_UTTERANCE: Seconds = 900
+_SLACK: Seconds = 0.05  # by which a new utterance may overlap another
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,21 @@ class UtteranceTable:
     def of_recording(self, recording: int, *, is_brief: bool = False) -> list[Draft]:
         return self._select("recording = ?", recording, is_brief=is_brief)
 
-    def overlapping(self, recording: int, start: Seconds, end: Seconds) -> list[Draft]:
-        """Return the drafts that overlap [start, end], with only their best candidates."""
+    def overlapping(
+        self, recording: int, start: Seconds, end: Seconds, *, is_brief: bool = False
+    ) -> list[Draft]:
         near = f"recording = ? AND start BETWEEN ? AND ? AND {_END} > ?"
-        return self._select(near, recording, start - _MAX_UTTERANCE, end, start, is_brief=True)
+        return self._select(near, recording, start - _MAX_UTTERANCE, end, start, is_brief=is_brief)
+
+    def in_place_of(self, *drafts: Draft) -> list[Draft]:
+        """Return the drafts that now have the time of these, which follow each other."""
+        first, end = drafts[0], drafts[-1].end - SAME_TIME
+        found = self.overlapping(first.recording, first.start + SAME_TIME, end)
+        return [each for each in found if each.channel == first.channel]
+
+    def check_free(self, recording: int, start: Seconds, end: Seconds) -> None:
+        if self.overlapping(recording, start + _SLACK, end - _SLACK, is_brief=True):
+            raise WorkspaceError("an utterance is there already")
 
     def containing(self, recording: int, text: str) -> list[Draft]:
         return self._select("recording = ? AND instr(text, ?)", recording, text)
@@ -87,8 +99,11 @@ class UtteranceTable:
         values = draft.recording, draft.start, draft.channel
         return next(iter(self._select(f"{_LATER} AND {_CHANNEL} IS ?", *values, limit=1)), None)
 
-    def later_with_same_topic(self, draft: Draft) -> list[Draft]:
-        return self._select(f"{_LATER} AND topic IS ?", draft.recording, draft.start, draft.topic)
+    def following_with_same_topic(self, draft: Draft) -> list[Draft]:
+        """Return the drafts after it, up to the first that has another topic."""
+        other = "SELECT min(start) FROM utterances WHERE recording = ?1 AND start > ?2"
+        own = f"{_LATER} AND start < coalesce(({other} AND topic IS NOT ?3), 1e9)"
+        return self._select(own, draft.recording, draft.start, draft.topic)
 
     def later_unconfirmed(
         self, draft: Draft, limit: int, speaker: str | None = None
@@ -96,10 +111,6 @@ class UtteranceTable:
         """Return the next unconfirmed drafts: anyone's, or only that speaker's."""
         own = f"{_LATER} AND NOT is_confirmed AND (?3 IS NULL OR speaker = ?3)"
         return self._select(own, draft.recording, draft.start, speaker, limit=limit)
-
-    def later_unedited(self, draft: Draft, before: Seconds) -> list[Draft]:
-        own = f"{_LATER} AND start < ? AND revision = 0"
-        return self._select(own, draft.recording, draft.start, before)
 
     def reaches_past(self, recording: int, channel: str | None, time: Seconds) -> bool:
         """Return whether the channel's last utterance ends after that time."""
@@ -135,7 +146,7 @@ class UtteranceTable:
             [row] = database.rows(
                 f"INSERT INTO utterances ({_SAVED}, is_delivered) VALUES (?{', ?' * 10}) "
                 f"ON CONFLICT DO UPDATE SET {updates} RETURNING *",
-                *(*row_of(draft), draft.revision, draft.text, draft.guess, draft.is_delivered),
+                *(*row_of(draft), draft.revision, draft.text, draft.is_delivered),
             )
             draft = draft_of(row)
             database.rows("DELETE FROM syllables WHERE utterance = ?", draft.id)

@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.terms import Term
+from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.database import Database
 
 _DETAILS = ("readings", "aliases", "sounds_like", "unless")
+_FORGOTTEN_IN = "recording = ? AND start < ? AND end > ?"
 
 
 class WordTable:
@@ -30,6 +32,18 @@ class WordTable:
         query = f"SELECT text FROM words WHERE utterance IN ({own})"
         return {text for (text,) in self._database.rows(query, speaker, recording)}
 
+    def teach(self, terms: Iterable[Term], draft: Draft) -> None:
+        """Insert the words that a draft teaches, but for those that were forgotten there."""
+        query = f"SELECT text FROM forgotten WHERE {_FORGOTTEN_IN}"
+        rows = self._database.rows(query, draft.recording, draft.end, draft.start)
+        forgotten = {text for (text,) in rows}
+        self.insert((term for term in terms if term.text not in forgotten), draft.id)
+
+    def allow_again(self, typed: str, draft: Draft) -> None:
+        """Let a draft teach again the forgotten words that have just been typed in it."""
+        query = f"DELETE FROM forgotten WHERE {_FORGOTTEN_IN} AND instr(?, text)"
+        self._database.rows(query, draft.recording, draft.end, draft.start, typed)
+
     def insert(self, terms: Iterable[Term], utterance: int | None) -> None:
         for term in terms:
             given = {name: getattr(term, name) for name in ("kind", *_DETAILS)}
@@ -41,6 +55,12 @@ class WordTable:
         """Remove all of them for good or, if any is unknown, none."""
         with self._database.transaction():
             for text in dict.fromkeys(texts):
+                self._database.rows(
+                    "INSERT INTO forgotten SELECT words.text, recording, start, "
+                    "json_extract(body, '$.end') FROM words JOIN utterances ON id = utterance "
+                    "WHERE words.text = ?",
+                    text,
+                )
                 if not self._database.rows("DELETE FROM words WHERE text = ? RETURNING 1", text):
                     raise WorkspaceError(f"{text} is not among the learned words")
         self._database.scrub()
