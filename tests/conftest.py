@@ -4,7 +4,9 @@ from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
+from browsing import CHROMIUM
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from serving import serving
 from sounds import joined, save
 
@@ -125,3 +127,33 @@ def tingzhun(capsys):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if CHROMIUM is None:
+        pytest.skip("needs Chromium on the PATH")
+    spoken = save(
+        tmp_path_factory.mktemp("microphone") / "in.wav",
+        joined(0.5, "weather", 1.2, "travel", 60.0),
+    )
+    flags = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
+    with sync_playwright() as playwright:
+        arguments = [*flags, f"--use-file-for-fake-audio-capture={spoken}"]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
+
+
+@pytest.fixture
+def tabs(browser):
+    faults = []
+    with browser.new_context(locale="en-GB") as context:
+        context.on("weberror", lambda fault: faults.append(fault.error))
+
+        def open_tab(server, place="/1"):
+            page = context.new_page()
+            page.goto(f"{server.url}/#{place}")
+            page.wait_for_selector(".row.current" if place == "/1" else "#view > *")
+            return page
+
+        yield open_tab
+    assert not faults

@@ -1,58 +1,9 @@
 """The workbench in real Chromium."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import EDITS, press, saved, text
+from playwright.sync_api import expect
 from serving import serving, until
 from sounds import TEXTS, bare, joined, save, save_video, speech
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on the PATH")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    spoken = save(
-        tmp_path_factory.mktemp("microphone") / "in.wav",
-        joined(0.5, "weather", 1.2, "travel", 60.0),
-    )
-    flags = "--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"
-    with sync_playwright() as playwright:
-        arguments = [*flags, f"--use-file-for-fake-audio-capture={spoken}"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-
-
-@pytest.fixture
-def tabs(browser):
-    faults = []
-    with browser.new_context(locale="en-GB") as context:
-        context.on("weberror", lambda fault: faults.append(fault.error))
-
-        def open_tab(server, place="/1"):
-            page = context.new_page()
-            page.goto(f"{server.url}/#{place}")
-            page.wait_for_selector(".row.current" if place == "/1" else "#view > *")
-            return page
-
-        yield open_tab
-    assert not faults
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def saved(page):
-    page.wait_for_selector(".saved[data-state=saved]")
-
-
-def text(page, row):
-    return page.locator(".row .text").nth(row)
 
 
 def test_upload_correct_reload_and_export(server, tabs, tmp_path):
@@ -146,11 +97,11 @@ def test_edits_made_while_the_server_is_down_are_kept(workspace, tabs):
 
 def test_a_clash_between_two_tabs_shows_both_texts(server, tabs):
     one, other = tabs(server), tabs(server)
-    other.route("**/edits", lambda route: route.abort())
+    other.route(EDITS, lambda route: route.abort())
     other.keyboard.insert_text("李")
     one.keyboard.insert_text("张")
     until(lambda: server.texts()[0].startswith("张"))
-    other.unroute("**/edits")
+    other.unroute(EDITS)
     expect(other.locator(".clash .sample")).to_contain_text(["张", "李"])
     press(other, "Enter", "Escape")
     other.locator(".clash .side").nth(1).get_by_role("button").click()

@@ -17,6 +17,7 @@
  *
  * @typedef {object} Server
  * @property {string} status
+ * @property {string} workspace
  * @property {string} fault
  * @property {{step: string, name: string, done: number, total: number} | null} progress
  * @property {string[]} domains
@@ -33,10 +34,17 @@ export class Refusal extends Error {
   }
 }
 
+/** Every request names it, since another one may be served at this address later. */
+export let workspace = "";
+
+export async function identifyWorkspace() {
+  ({ workspace } = await call("GET", "server"));
+}
+
 /** @param {string} path @param {Record<string, unknown>} [query] */
 export function address(path, query = {}) {
   const url = new URL(`api/${path}`, location.href);
-  for (const [name, value] of Object.entries(query)) {
+  for (const [name, value] of Object.entries({ ...query, workspace })) {
     if (value !== "" && value != null) url.searchParams.set(name, String(value));
   }
   return url.href;

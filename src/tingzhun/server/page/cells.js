@@ -2,8 +2,10 @@
 
 /**
  * @typedef {object} Cell
+ * @property {number} id it outlasts searches, picks, splits and merges
  * @property {number} start
  * @property {number} end
+ * @property {string} lead signs before it, at the start of the text
  * @property {string} written "" if it is empty, or if the cell before it writes both (a number)
  * @property {string} mark
  * @property {string} spoken
@@ -13,8 +15,11 @@
  * @property {number} from where the piece of text that it belongs to starts
  * @property {number} to
  *
+ * @typedef {{id: number, start: number, end: number, channel: string | null}} Stretch
+ *
  * @typedef {object} Utterance
- * @property {number} id
+ * @property {number} id below 0 until the server has given it one
+ * @property {string | null} channel
  * @property {number} start
  * @property {number} end
  * @property {string} text
@@ -22,7 +27,7 @@
  * @property {string | null} speaker
  * @property {boolean} confirmed
  * @property {number} revision
- * @property {string | null} suggestion
+ * @property {[number, number, string][]} differences spans of the text, each with what is suggested
  * @property {{term: string, place: string, homes: string[]}[]} conflicts
  * @property {Cell[]} cells
  * @property {boolean} isBrief it came without its candidates
@@ -30,13 +35,17 @@
 
 const DOUBT = 0.7; // below it, about half of the characters are wrong
 const WORTH_A_COLUMN = 0.03; // for a character that may be missing
-const MARK = /^[\p{P}\s]$/u;
+const LEAD = /^(?:(?![-$¥]\d)[^\p{sc=Han}\p{sc=Latin}\p{Nd}])*/u;
+export const TOKEN = /\p{sc=Han}|[\p{sc=Latin}\p{Nd}]+(?:[.:'&/-][\p{sc=Latin}\p{Nd}]+)*%?/gu;
 
 /** @param {string} text */
 export const size = (text) => [...text].length;
 
-/** @param {string} text */
-export const isMarks = (text) => [...text].every((each) => MARK.test(each));
+/** @param {string} text @param {number} from @param {number} [to] */
+export const slice = (text, from, to) => [...text].slice(from, to).join("");
+
+/** @param {Cell} cell */
+export const textOf = (cell) => cell.lead + cell.written + cell.mark;
 
 /** @param {{start: number, end: number}} span */
 export const middle = (span) => (span.start + span.end) / 2;
@@ -54,66 +63,57 @@ export const isShown = (cell) =>
 /** @param {any} sent @returns {Utterance} */
 export function parseUtterance(sent) {
   const cells = sent.cells.map(
-    (/** @type {any[]} */ [start, end, written, mark, spoken, sureness, state], index = 0) => {
+    (/** @type {any[]} */ [start, end, text, mark, spoken, sureness, state], index = 0) => {
+      const [id, lead] = [sent.cell_ids[index], text.match(LEAD)[0]];
       const candidates = sent.candidates?.[index] ?? [[spoken, sureness]];
-      return { start, end, written, mark, spoken, sureness, state, candidates, from: 0, to: 0 };
+      const written = text.slice(lead.length);
+      return { id, start, end, lead, written, mark, spoken, sureness, state, candidates };
     },
   );
   return withCells({ ...sent, isBrief: !sent.candidates }, cells);
 }
 
-/** What the operator sees of a pick until the server answers.
- * @param {Utterance} utterance @param {Cell} cell @param {string} text */
-export function withPick(utterance, cell, text) {
-  /** @type {[string, number][]} */
-  const candidates = [[text, 1], ...cell.candidates.filter(([other]) => other !== text)];
-  const picked = { ...cell, written: text, spoken: text, sureness: 1, state: "picked", candidates };
-  const cells = utterance.cells.map((each) => (each === cell ? picked : { ...each }));
-  return withCells(utterance, cells);
-}
-
-/** Likewise for typing.
- * @param {Utterance} utterance @param {number} from @param {number} to @param {string} text */
-export function withText(utterance, from, to, text) {
-  const letters = utterance.cells.flatMap((cell) =>
-    [...(cell.written + cell.mark)].map((letter) => ({ letter, cell })),
-  );
-  const { start, end } = (letters[from] ?? letters.at(-1))?.cell ?? utterance;
-  let cell = letters[from - 1]?.cell;
-  const typed = [...text].map((letter, place, all) => {
-    const isInWord = /^\w\w$/.test(all[place - 1] + letter);
-    if (!cell || !(MARK.test(letter) || isInWord)) {
-      const own = { written: "", mark: "", spoken: letter, sureness: 1, state: "typed" };
-      cell = { start, end, ...own, candidates: [[letter, 1]], from: 0, to: 0 };
-    }
-    return { letter, cell };
-  });
-  letters.splice(from, to - from, ...typed);
-  /** @type {Cell[]} */
-  const cells = [];
-  letters.forEach(({ letter, cell: own }, place) => {
-    const isNew = !place || (own !== letters[place - 1].cell && !MARK.test(letter));
-    if (isNew) cells.push({ ...own, written: letter, mark: "" });
-    else {
-      const last = cells[cells.length - 1];
-      Object.assign(
-        last,
-        MARK.test(letter)
-          ? { mark: last.mark + letter }
-          : { written: last.written + last.mark + letter, mark: "" },
-      );
-    }
-  });
-  return withCells(utterance, cells);
+/** Write column by column, as it is said, each number with a later column that is `chosen`.
+ * @param {Utterance} utterance @param {(cell: Cell) => boolean} chosen */
+export function spelledOut(utterance, chosen) {
+  const inner = utterance.cells.filter((cell) => cell.spoken && !cell.written && chosen(cell));
+  const starts = new Set(inner.map((cell) => cell.from));
+  const spelled = (/** @type {Cell} */ cell) =>
+    starts.has(cell.from) ? { ...cell, written: cell.spoken } : cell;
+  return starts.size ? withCells(utterance, utterance.cells.map(spelled)) : utterance;
 }
 
 /** @param {Utterance} utterance @param {Cell[]} cells @returns {Utterance} */
-function withCells(utterance, cells) {
+export function withCells(utterance, cells) {
   let [place, from, to] = [0, 0, 0];
-  for (const cell of cells) {
-    if (cell.written) [from, to] = [place, place + size(cell.written)];
-    [cell.from, cell.to] = cell.written || cell.spoken ? [from, to] : [place, place];
-    place += size(cell.written + cell.mark);
-  }
-  return { ...utterance, cells, text: cells.map((cell) => cell.written + cell.mark).join("") };
+  const placed = cells.map((cell) => {
+    const start = place + size(cell.lead);
+    if (cell.written) [from, to] = [start, start + size(cell.written)];
+    place += size(textOf(cell));
+    return cell.written || cell.spoken
+      ? { ...cell, from, to }
+      : { ...cell, from: start, to: start };
+  });
+  const text = cells.map(textOf).join("");
+  return { ...utterance, cells: placed, text, differences: carriedTo(text, utterance) };
+}
+
+/** Count the characters that two texts share at their starts.
+ * @param {string[]} one @param {string[]} other */
+export function shared(one, other) {
+  const count = one.findIndex((letter, place) => letter !== other[place]);
+  return count < 0 ? one.length : count;
+}
+
+/** Keep the suggested differences that lie before or after all that has changed.
+ * @param {string} text @param {Utterance} old @returns {Utterance["differences"]} */
+function carriedTo(text, old) {
+  if (text === old.text || !old.differences.length) return old.differences;
+  const [before, after] = [[...old.text], [...text]];
+  const first = shared(before, after);
+  const last = before.length - shared(before.slice(first).reverse(), after.slice(first).reverse());
+  const shift = after.length - before.length;
+  return old.differences
+    .filter(([from, to]) => to <= first || last <= from)
+    .map(([from, to, own]) => (to <= first ? [from, to, own] : [from + shift, to + shift, own]));
 }

@@ -1,6 +1,6 @@
 // What the keys do. The table is also the help.
 
-import { isShown, middle } from "./cells.js";
+import { isShown } from "./cells.js";
 import { dialog, h, isComposing, toast } from "./dom.js";
 import { SPEEDS } from "./player.js";
 import { t } from "./preferences.js";
@@ -12,6 +12,8 @@ import { t } from "./preferences.js";
 /** @typedef {{keys: string[], shown: string, help: string, action: Action}} Command */
 
 const DIGITS = [..."1234567890"];
+const HELP_KEYS = ["?", "F1"];
+const STEP_KEYS = ["Ctrl+Z", "Ctrl+Y", "Ctrl+Shift+Z"];
 const GLYPHS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
 /** @param {string} keys @param {string} help @param {Action} action @returns {Command} */
@@ -49,14 +51,11 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
     let { from, to } = cursor.span;
     if (isBack && !cursor.anchor) [from, to] = [Math.max(from - 1, 0), from];
     if (from < to) editing.replace(utterance, from, to, "");
-    cursor.goToPlace(from);
   };
-  /** @param {Utterance} utterance */
-  const split = async (utterance) => {
-    const time = middle(cursor.cell ?? utterance);
-    await editing.send({ operation: "split", start: cursor.span.from }, utterance);
-    const half = sheet.at(time);
-    if (half && half.id !== utterance.id) cursor.go(half);
+  /** @type {Action} */
+  const split = (utterance) => {
+    editing.send({ operation: "split", start: cursor.span.from }, utterance);
+    if (cursor.utterance && cursor.utterance.id !== utterance.id) cursor.go(cursor.utterance);
   };
   /** @type {Action} */
   const playOrPause = (utterance) =>
@@ -68,7 +67,7 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
       command(DIGITS.join(" "), t("选候选字", "Pick a candidate"), pick, "1…0"),
       command("Tab Shift+Tab", t("下一个、上一个存疑的字", "Next or previous doubt"), toDoubt),
       command("Enter", t("确认，并播放下一句", "Confirm, and play the next"), (own) => {
-        editing.confirm(own);
+        if (!own.confirmed) editing.send({ operation: "confirm" }, own);
         turnTo(sheet.beside(own, 1));
       }),
       command("Insert +", t("在光标前插入", "Insert before the cursor"), () =>
@@ -79,13 +78,8 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
       ),
       command("Delete Backspace", t("删除本字、前一字", "Delete here, or before"), rubOut),
       command("Alt+A", t("采纳建议", "Accept the suggestion"), send("accept")),
-      command("Ctrl+Z", t("撤销", "Undo"), () => editing.send({ operation: "undo" })),
-      command(
-        "Ctrl+Y Ctrl+Shift+Z",
-        t("重做", "Redo"),
-        () => editing.send({ operation: "redo" }),
-        "Ctrl+Y",
-      ),
+      command("Ctrl+Z", t("撤销", "Undo"), () => editing.step("undo")),
+      command("Ctrl+Y Ctrl+Shift+Z", t("重做", "Redo"), () => editing.step("redo"), "Ctrl+Y"),
       command("Ctrl+F Ctrl+H", t("查找和替换", "Find and replace"), more.find, "Ctrl+F"),
     ],
     [t("移动和播放", "Move and listen")]: [
@@ -180,22 +174,22 @@ export function listenToKeys(bench, typing, table) {
       .flat()
       .find((each) => each.keys.includes(key));
   const press = (/** @type {string} */ key) => {
-    const found = commandOf(key);
-    bench.inTurn(
-      () =>
-        bench.cursor.utterance && found?.action(bench.cursor.utterance, found.keys.indexOf(key)),
-    );
+    const [found, { utterance }] = [commandOf(key), bench.cursor];
+    if (HELP_KEYS.includes(key)) showHelp(table);
+    else if (utterance) found?.action(utterance, found.keys.indexOf(key));
   };
+  typing.press = press;
   addEventListener(
     "keydown",
     (event) => {
-      const isOurs = event.target === typing.input || event.target === document.body;
-      if (!isOurs || isComposing(event) || document.querySelector("dialog[open]")) return;
-      const key = nameOf(event);
+      if (isComposing(event) || document.querySelector("dialog[open]")) return;
+      const [key, target] = [nameOf(event), /** @type {Element} */ (event.target)];
+      // A field undoes its own typing, but not once that has been used on the text.
+      const isStep = STEP_KEYS.includes(key) && !target.matches("input:not(.replaced *)");
+      if (!(isStep || target === typing.input || target === document.body)) return;
       if (typing.box && !["Enter", "Escape"].includes(key)) return;
       if (typing.box) typing[key === "Enter" ? "commit" : "close"]();
-      else if (key === "?" || key === "F1") showHelp(table);
-      else if (commandOf(key)) press(key);
+      else if (HELP_KEYS.includes(key) || commandOf(key)) press(key);
       else return event.ctrlKey || event.metaKey || typing.input.focus();
       event.preventDefault();
     },

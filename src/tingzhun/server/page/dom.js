@@ -29,6 +29,14 @@ export function button(label, action, className = "", title = "") {
   return h("button", { type: "button", className, title, onclick: () => action() }, label);
 }
 
+/** A button on which a double click counts once.
+ * @param {string} label @param {() => unknown} action */
+export function singleButton(label, action, className = "") {
+  const own = button(label, action, className);
+  own.onclick = ({ detail }) => detail < 2 && action();
+  return own;
+}
+
 /** @param {string} label @param {HTMLElement} control */
 export function field(label, control) {
   return h("label", "field", h("span", "", label), control);
@@ -61,6 +69,8 @@ export function dialog(title, ...children) {
 /** @param {string} message @param {HTMLElement} [action] */
 export function toast(message, action) {
   const note = h("div", { className: "toast", onclick: () => note.remove() }, message, action);
+  for (const old of document.querySelectorAll(".toast"))
+    if (!action && old.textContent === message) old.remove();
   // A modal dialog would cover it.
   (document.querySelector("dialog[open] .body") ?? document.getElementById("toasts"))?.append(note);
   setTimeout(() => note.remove(), 7000);

@@ -1,126 +1,140 @@
-// The operator's edits: shown at once, then sent.
+// The operator's edits: stored, shown at once, and then sent. No key waits for the server.
 
-import { parseUtterance, middle, size, withPick, withText } from "./cells.js";
-import { button, dialog, h, toast } from "./dom.js";
-import { Outbox } from "./outbox.js";
+import { middle, size, spelledOut, textOf } from "./cells.js";
+import { toast } from "./dom.js";
+import { AUTHOR, newKey, outbox } from "./outbox.js";
+import { newCellId, predicted, seenBy } from "./predictions.js";
 import { t } from "./preferences.js";
 
-/** @import { Refusal } from "./api.js" */
 /** @import { Cell, Utterance } from "./cells.js" */
-/** @import { Entry } from "./outbox.js" */
+/** @import { Cursor } from "./cursor.js" */
+/** @import { Edit } from "./outbox.js" */
+/** @import { Prediction } from "./predictions.js" */
 /** @import { Sheet } from "./sheet.js" */
+/**
+ * An edit that can be undone or redone, with the lines that this would show.
+ * One from before the page was loaded has no key and no lines.
+ * @typedef {Prediction & {key?: string, movedBy?: string}} Step
+ */
 
 export class Editing {
-  /** An edit whose result only the server knows. Later keys wait for it. @type {Promise<void> | null} */
-  awaited = null;
-  /** Told of the utterances that an undo or the like has changed. @type {(id: number) => void} */
-  landed = () => {};
+  /** @type {Record<string, Step[]>} */ #steps = { undo: [], redo: [] };
 
-  /** @param {Sheet} sheet @param {() => void} changed */
-  constructor(sheet, changed) {
+  /** @param {Sheet} sheet @param {Cursor} cursor */
+  constructor(sheet, cursor) {
     this.sheet = sheet;
-    const settled = (/** @type {Entry} */ { edit }, /** @type {any} */ changes) => {
-      if (changes) sheet.take(changes);
-      if (edit.utterance) sheet.release([edit.utterance]);
-      const first = changes?.utterances[0];
-      if (first && ["undo", "redo", "fill"].includes(edit.operation)) this.landed(first.id);
+    this.cursor = cursor;
+  }
+
+  /** Show the recording's edits that are waiting, and follow their answers. */
+  start() {
+    const { sheet } = this;
+    const adopted = (/** @type {Edit} */ edit) =>
+      void this.#show(edit, predicted(sheet, edit, seenBy(sheet, edit)));
+    const view = {
+      recording: sheet.recording.id,
+      since: () => sheet.stamp,
+      adopted,
+      settled: this.#settled.bind(this),
     };
-    const refused = this.#refused.bind(this);
-    this.outbox = new Outbox(sheet.recording.id, { settled, refused, changed }, sheet.signal);
-    sheet.isHeld = (id) => this.outbox.about(id).length > 0;
+    outbox.view = view;
+    sheet.signal.addEventListener("abort", () => outbox.view === view && (outbox.view = undefined));
+    for (const { edit } of this.#waiting()) if (edit) adopted(edit);
   }
 
   /** @param {Utterance} utterance @param {Cell} cell @param {string} text */
   pick(utterance, cell, text) {
-    const edit = { operation: "pick", at: middle(cell), start: cell.from, stop: cell.to, text };
-    const after = cell.written === cell.spoken ? withPick(utterance, cell, text) : utterance;
-    const sent = this.#shown(utterance, edit, after);
-    // Only the server knows how a number or a Latin word is then written.
-    if (after === utterance || /[零〇一幺二两三四五六七八九十百千万亿点A-Za-z]/.test(text))
-      this.#await(sent);
+    const line = spelledOut(utterance, (each) => cell.spoken !== "" && each.from === cell.from);
+    const { from: start, to: stop } = line.cells[utterance.cells.indexOf(cell)];
+    this.send({ operation: "pick", cell: cell.id, at: middle(cell), start, stop, text }, line);
   }
 
-  /** @param {Utterance} utterance @param {number} start @param {number} stop @param {string} text */
+  /** Type over a span, and put the cursor after the text.
+   * @param {Utterance} utterance @param {number} start @param {number} stop @param {string} text */
   replace(utterance, start, stop, text) {
-    const edit = { operation: "replace", start, stop, text };
-    this.#shown(utterance, edit, withText(utterance, start, stop, text));
+    this.send({ operation: "replace", start, stop, text, first_id: newCellId() }, utterance);
+    this.cursor.goToPlace(start + size(text), this.sheet.byId.get(utterance.id));
   }
 
-  /** @param {Utterance} utterance */
-  confirm(utterance) {
-    const after = { ...utterance, confirmed: true, suggestion: null };
-    if (!utterance.confirmed) this.#shown(utterance, { operation: "confirm" }, after);
+  /** Add a line in a gap. Without a text, the gap is recognised.
+   * @param {number} start @param {number} end @param {string} [text] */
+  fill(start, end, text) {
+    const edit = { operation: "fill", at: start, to: end, text, first_id: newCellId() };
+    const answer = this.send(edit);
+    const typed = this.sheet.byId.get(-edit.first_id);
+    if (typed) this.cursor.go(typed);
+    else this.#turnTo(answer);
   }
 
-  /** @param {Utterance} utterance @param {string} name */
-  setSpeaker(utterance, name) {
-    const after = { ...utterance, speaker: name || null, label: name || null };
-    this.#shown(utterance, { operation: "speaker", text: name }, after);
+  /** @param {"undo" | "redo"} operation */
+  step(operation) {
+    const { sheet, cursor } = this;
+    const step = this.#steps[operation].at(-1);
+    // It would happen unseen, and as often as the key was pressed in vain.
+    if (!step?.key && (outbox.obstacle || !sheet.isConnected))
+      return toast(t("更早的修改要连上服务器才能撤销或重做", "Earlier steps need the server"));
+    const restored = step?.lines[0];
+    const answer = this.send({ operation, target: step?.key });
+    // The step now has the lines that were shown until then.
+    if (restored) cursor.goToChange(step.lines[0], restored);
+    else this.#turnTo(answer);
   }
 
-  /** @param {Record<string, unknown>} edit @param {Utterance} [utterance] */
-  send(edit, utterance) {
-    return this.#await(
-      this.outbox.add({ ...edit, ...(utterance && seen(utterance)) }, utterance?.text),
+  /** @param {Edit} fields @param {Utterance} [seen] @returns {Promise<any>} the answer */
+  send(fields, seen) {
+    const key = newKey();
+    const edit = { ...fields, ...(seen && seenFields(seen)), key, author: AUTHOR };
+    const prediction = predicted(this.sheet, edit, seen);
+    const mine = prediction.lines[0]?.text;
+    const answer = outbox.add({ key, recording: this.sheet.recording.id, edit, mine });
+    this.#show(edit, prediction);
+    return answer;
+  }
+
+  /** @param {Edit} edit @param {Prediction} prediction */
+  #show({ operation, key, author }, { stretches, lines }) {
+    const steps = author === AUTHOR ? this.#steps : { undo: [], redo: [] };
+    if (operation !== "undo" && operation !== "redo") {
+      steps.undo.push({ key, stretches, lines: this.sheet.show(stretches, lines) });
+      steps.redo = [];
+      return;
+    }
+    const [from, to] = operation === "undo" ? [steps.undo, steps.redo] : [steps.redo, steps.undo];
+    const step = from.pop() ?? { stretches: [], lines: [] };
+    to.push(
+      Object.assign(step, { movedBy: key, lines: this.sheet.show(step.stretches, step.lines) }),
     );
   }
 
-  /** @param {Promise<void>} sent */
-  #await(sent) {
-    return (this.awaited = sent.finally(() => (this.awaited = null)));
+  /** @param {Edit} edit @param {any} answer */
+  #settled({ key, operation }, answer) {
+    if (answer) this.sheet.take(answer);
+    if (answer === undefined)
+      for (const [name, steps] of Object.entries(this.#steps))
+        this.#steps[name] = steps.filter((step) => step.key !== key && step.movedBy !== key);
+    if (operation in this.#steps && answer?.edited?.length === 0)
+      toast(t("那一步之后别处又改过，保持不变", "That was edited elsewhere since, and stays"));
+    if (!this.#waiting().length) this.sheet.release();
   }
 
-  /** @param {Utterance} before @param {Record<string, unknown>} edit @param {Utterance} after */
-  #shown(before, edit, after) {
-    const sent = this.outbox.add({ ...edit, ...seen(before) }, after.text);
-    this.sheet.show(after);
-    return sent;
+  #waiting() {
+    return outbox.entries.filter(({ recording }) => recording === this.sheet.recording.id);
   }
 
-  /** @param {Entry} entry @param {Refusal} refusal */
-  async #refused({ edit }, refusal) {
-    if (refusal.status !== 409)
-      return toast(edit.text ? `${edit.text}: ${refusal.message}` : refusal.message);
-    const theirs = refusal.body.theirs && parseUtterance(refusal.body.theirs);
-    const own = this.outbox.about(edit.utterance);
-    const mine = own.at(-1)?.mine ?? "";
-    const keepsMine = await askAboutClash(mine, theirs?.text);
-    for (const each of own) this.outbox.drop(each);
-    if (keepsMine) this.replace(theirs, 0, size(theirs.text), mine);
+  /** Go to what the server has changed, unless the operator has gone on meanwhile.
+   * @param {Promise<any>} answer */
+  async #turnTo(answer) {
+    const { cursor, sheet } = this;
+    const { moves } = cursor;
+    const line = sheet.byId.get((await answer)?.edited?.[0]);
+    const isFree = cursor.moves === moves && !cursor.isPinned;
+    if (line && isFree && line !== cursor.utterance) cursor.go(line);
   }
 }
 
 /** @param {Utterance} utterance */
-function seen({ id, revision, text, end }) {
-  return { utterance: id, revision, seen: text, seen_end: end };
-}
-
-/** @param {string} mine @param {string | undefined} theirs @returns {Promise<boolean>} */
-function askAboutClash(mine, theirs) {
-  return new Promise((resolve) => {
-    /** @param {string} title @param {string} text @param {string} answer */
-    const side = (title, text, answer) =>
-      h(
-        "section",
-        "side",
-        h("h3", "", title),
-        h("p", "sample", text),
-        (answer === "theirs" || theirs !== undefined) &&
-          button(t("保留这个", "Keep this"), () => box.close(answer)),
-      );
-    const box = dialog(
-      t("这句话在别处也被改过", "This utterance was also edited elsewhere"),
-      side(
-        t("别处的", "Elsewhere"),
-        theirs ?? t("（已并入上一句）", "(merged into the one before)"),
-        "theirs",
-      ),
-      side(t("这里的", "Here"), mine, "mine"),
-    );
-    box.classList.add("clash");
-    // No stray key may throw either text away.
-    /** @type {HTMLElement} */ (document.activeElement).blur();
-    box.onclose = () =>
-      resolve(box.returnValue ? box.returnValue === "mine" : askAboutClash(mine, theirs));
-  });
+function seenFields({ id, revision, text, start, end, cells }) {
+  const lengths = cells.map((cell) => [cell.id, size(textOf(cell))]).filter(([, own]) => own);
+  const times = { seen_start: start, seen_end: end };
+  return { utterance: id, revision, seen: text, ...times, seen_cells: lengths };
 }

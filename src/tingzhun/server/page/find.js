@@ -1,7 +1,8 @@
 // Find and replace.
 
-import { size } from "./cells.js";
-import { button, fill, h, isComposing, onEnter } from "./dom.js";
+import { size, slice } from "./cells.js";
+import { button, fill, h, isComposing, onEnter, singleButton } from "./dom.js";
+import { placesOf } from "./predictions.js";
 import { t } from "./preferences.js";
 
 /** @import { Bench } from "./workbench.js" */
@@ -12,11 +13,9 @@ export function findBar({ sheet, cursor, editing }, closed) {
   const other = h("input", { placeholder: t("替换为", "Replace with") });
   const tally = h("span", "hint");
   const matches = () =>
-    sheet.ordered.flatMap((utterance) => {
-      let from = -size(sought.value);
-      const before = sought.value ? utterance.text.split(sought.value).slice(0, -1) : [];
-      return before.map((part) => ({ utterance, from: (from += size(sought.value + part)) }));
-    });
+    sheet.ordered.flatMap((utterance) =>
+      placesOf(sought.value, utterance).map((from) => ({ utterance, from })),
+    );
   const count = () =>
     fill(tally, sought.value && t(`${matches().length} 处`, `${matches().length} found`));
   /** @type {{id: number, from: number} | undefined} */
@@ -44,12 +43,15 @@ export function findBar({ sheet, cursor, editing }, closed) {
     if (own && last) {
       editing.replace(own.utterance, own.from, own.from + size(sought.value), other.value);
       last.from += size(other.value) - 1;
+      element.classList.add("replaced");
     }
     next(1);
   };
-  const replaceAll = () =>
-    sought.value &&
+  const replaceAll = () => {
+    if (!matches().length) return;
     editing.send({ operation: "replace_all", old: sought.value, text: other.value });
+    element.classList.add("replaced");
+  };
   const close = () => {
     element.hidden = true;
     closed();
@@ -62,19 +64,20 @@ export function findBar({ sheet, cursor, editing }, closed) {
     {
       className: "find",
       hidden: true,
+      oninput: () => element.classList.remove("replaced"),
       onkeydown: (event) => void (event.key === "Escape" && !isComposing(event) && close()),
     },
     sought,
     button(t("下一个", "Next"), () => next(1)),
     other,
     button(t("替换", "Replace"), replaceOne),
-    button(t("全部替换", "Replace all"), replaceAll),
+    singleButton(t("全部替换", "Replace all"), replaceAll),
     tally,
     button("✕", close, "quiet"),
   );
   const open = () => {
     const { utterance, span, anchor } = cursor;
-    if (anchor && utterance) sought.value = [...utterance.text].slice(span.from, span.to).join("");
+    if (anchor && utterance) sought.value = slice(utterance.text, span.from, span.to);
     element.hidden = false;
     sought.select();
     sought.focus();

@@ -1,16 +1,19 @@
 // Which view is shown, and what concerns them all.
 
-import { call } from "./api.js";
+import { call, identifyWorkspace } from "./api.js";
 import { showCaptions } from "./captions.js";
-import { fill, h, sleep, toast } from "./dom.js";
+import { fill, h, sleep } from "./dom.js";
+import { toastFault } from "./faults.js";
 import { showLibrary, uploads } from "./library.js";
 import { Microphone } from "./microphone.js";
+import { outbox } from "./outbox.js";
 import { applyPreferences, t } from "./preferences.js";
+import { askAboutRefusal, showSetbacks } from "./unsent.js";
 import { showWorkbench } from "./workbench.js";
 
 /** @import { Server } from "./api.js" */
 
-const [view, notice] = ["view", "notice"].map(
+const [view, notice, setbacks] = ["view", "notice", "setbacks"].map(
   (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
 );
 let leaving = new AbortController();
@@ -48,16 +51,18 @@ async function showLoading() {
   if (status === "loading") await sleep(500).then(showLoading);
 }
 
-addEventListener("hashchange", route);
-addEventListener("unhandledrejection", ({ reason }) => {
-  const isNetwork = reason instanceof TypeError && /fetch|load failed/i.test(reason.message);
-  toast(isNetwork ? t("连不上服务器", "The server cannot be reached") : reason.message);
-});
+addEventListener("unhandledrejection", ({ reason }) => toastFault(reason));
 addEventListener(
   "beforeunload",
-  (event) => (Microphone.current || uploads.firstChild) && event.preventDefault(),
+  (event) =>
+    (Microphone.current || uploads.firstChild || outbox.isAtRisk) && event.preventDefault(),
 );
 // A dropped file would otherwise take the page's place.
 for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.preventDefault());
+await identifyWorkspace();
+outbox.refused = askAboutRefusal;
+outbox.listeners.add(() => showSetbacks(setbacks));
+outbox.start();
+addEventListener("hashchange", route);
 route();
 showLoading();

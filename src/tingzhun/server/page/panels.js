@@ -2,13 +2,13 @@
 
 import { address, call, checked } from "./api.js";
 import { cueStyle } from "./cues.js";
-import { button, choice, dialog, field, fill, h, toast } from "./dom.js";
+import { button, choice, dialog, field, fill, h, singleButton, toast } from "./dom.js";
+import { outbox } from "./outbox.js";
 import { prefer, preferred, t } from "./preferences.js";
 import { traitChoices } from "./speakers.js";
 
 /** @import { Server } from "./api.js" */
 /** @import { Speaker } from "./speakers.js" */
-/** @import { Bench } from "./workbench.js" */
 
 /** @param {Server} server */
 export const domainOptions = (server) => [
@@ -40,7 +40,10 @@ export async function showGuidance(recording) {
     chooser.onchange = async () => {
       const file = chooser.files?.[0];
       const read = file && (await call("POST", "texts", { kind, name: file.name }, file));
-      if (read) [text.value, problems.textContent] = [read.text, read.problems.join("\n")];
+      chooser.value = "";
+      if (!read) return;
+      text.value = await joined(kind, text.value, read.text);
+      problems.textContent = read.problems.join("\n");
     };
     return {
       text,
@@ -59,12 +62,12 @@ export async function showGuidance(recording) {
   );
   const apply = async () => {
     const pack = domain.value === (now.domain ?? "") ? {} : { domain: domain.value };
-    const result = await call(
-      "PATCH",
-      path,
-      {},
-      { ...pack, terms: terms.text.value, topic: topic.text.value },
-    );
+    const texts = { terms: terms.text.value, topic: topic.text.value };
+    const mine = Object.values(texts).join("\n");
+    problems.textContent = t("等待服务器，内容已保留", "Kept, and waiting for the server");
+    const result = await outbox.request(["PATCH", path, {}, { ...pack, ...texts }], mine);
+    problems.textContent = "";
+    if (!result) return;
     problems.textContent = result.problems.join("\n");
     if (!result.problems.length) box.close();
     toast(t("正在重新搜索未确认的句子", "Searching the unconfirmed utterances again"));
@@ -77,8 +80,16 @@ export async function showGuidance(recording) {
     field(t("主题", "Topic"), topic.text),
     topic.load,
     problems,
-    button(t("应用", "Apply"), apply, "primary"),
+    singleButton(t("应用", "Apply"), apply, "primary"),
   );
+}
+
+/** Add a file's text to what is in its box. Only the server can join tables of terms.
+ * @param {"terms" | "topic"} kind @param {string} present @param {string} added */
+async function joined(kind, present, added) {
+  if (!present.trim() || present.trim() === added.trim()) return added;
+  if (kind === "topic") return `${present.trimEnd()}\n${added}`;
+  return (await call("POST", "term-lists", {}, { texts: [present, added] })).text;
 }
 
 export async function showLearned() {
@@ -92,7 +103,7 @@ export async function showLearned() {
           `忘记 ${name}？录音会保留，但不再带这个名字。`,
           `Forget ${name}? Recordings stay, without the name.`,
         ),
-      ) && call("DELETE", "speakers", { name }).then(render);
+      ) && outbox.request(["DELETE", "speakers", { name }]).then(render);
     fill(
       body,
       h("h3", "", t("从改正中学到的词", "Words from your corrections")),
@@ -106,7 +117,7 @@ export async function showLearned() {
             text,
             button(
               "✕",
-              () => call("DELETE", "words", { text }).then(render),
+              () => outbox.request(["DELETE", "words", { text }]).then(render),
               "quiet",
               t("忘记", "Forget"),
             ),
@@ -148,18 +159,19 @@ export async function showLearned() {
   dialog(t("已学到的", "What has been learned"), body);
 }
 
-/** @param {Bench} bench @param {() => unknown} styleChanged */
-export function showExport({ sheet, editing }, styleChanged) {
+/** @param {number} recording @param {() => unknown} styleChanged */
+export function showExport(recording, styleChanged) {
   /** @param {string} format */
   const save = async (format) => {
-    await editing.outbox.send();
+    if (outbox.obstacle) throw outbox.obstacle;
+    await outbox.emptied();
     const query = {
       format,
       script: preferred("script", ""),
       speakers: preferred("cue_speakers", "false"),
       ...cueStyle(),
     };
-    const answer = await checked(address(`recordings/${sheet.recording.id}/export`, query));
+    const answer = await checked(address(`recordings/${recording}/export`, query));
     const download = decodeURIComponent(
       answer.headers.get("Content-Disposition")?.split("''")[1] ?? "",
     );

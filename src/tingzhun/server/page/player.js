@@ -1,6 +1,7 @@
 // Playing the recording, a piece at a time, so that a growing one plays too.
 
 import { address, checked } from "./api.js";
+import { toastFault } from "./faults.js";
 import { prefer, preferred } from "./preferences.js";
 
 /** @import { Sheet } from "./sheet.js" */
@@ -53,7 +54,10 @@ export class Player {
     [this.time, this.#stop] = [Math.max(start, 0), stop];
     const piece = this.#piece;
     const isHeld = piece.start <= this.time && this.time < piece.end - 0.05;
-    if (!isHeld || (piece.isLast && stop > piece.end)) await this.#load(this.time, request);
+    if (!isHeld || (piece.isLast && stop > piece.end)) {
+      const isLoaded = await this.#load(this.time, request).then(() => true, toastFault);
+      if (!isLoaded) return;
+    }
     if (request !== this.#request || this.time >= this.#piece.end) return;
     this.#audio.currentTime = this.time - this.#piece.start;
     this.isPlaying = true;

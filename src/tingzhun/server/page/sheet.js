@@ -1,12 +1,14 @@
 // A recording's utterances, kept in step with the server.
 
 import { call, openSocket } from "./api.js";
-import { parseUtterance } from "./cells.js";
+import { middle, parseUtterance } from "./cells.js";
 
 /** @import { Recording } from "./api.js" */
-/** @import { Utterance } from "./cells.js" */
+/** @import { Stretch, Utterance } from "./cells.js" */
 
 const GONE = 4404;
+const SAME_TIME = 0.002; // seconds
+const NEAR = 30;
 
 export class Sheet {
   /** @type {Map<number, Utterance>} */ byId = new Map();
@@ -14,11 +16,14 @@ export class Sheet {
   /** @type {((changed: Set<number>) => void)[]} */ listeners = [];
   partial = "";
   isConnected = true;
-  /** An utterance that has edits on their way keeps the operator's text. @type {(id: number) => boolean} */
-  isHeld = () => false;
+  /** Of the last changes that the socket has told of. */
+  stamp = 0;
+  /** These keep the operator's text while edits are on their way. @type {Stretch[]} */
+  #held = [];
+  /** The ids that are not shown as the server has them. @type {Set<number>} */
+  #behind = new Set();
   /** @type {Map<number, {stamp: number, utterance: Utterance | null}>} */ #told = new Map();
   /** @type {WebSocket | undefined} */ #socket;
-  #stamp = 0;
 
   /** @param {Recording} recording @param {AbortSignal} signal */
   constructor(recording, signal) {
@@ -29,7 +34,7 @@ export class Sheet {
 
   async load() {
     const changes = await call("GET", `recordings/${this.recording.id}/utterances`);
-    this.#stamp = changes.stamp;
+    this.stamp = changes.stamp;
     this.take(changes);
     this.#watch();
   }
@@ -42,30 +47,42 @@ export class Sheet {
     for (const id of removed) news.push([id, null]);
     const fresh = news.filter(([id]) => stamp >= (this.#told.get(id)?.stamp ?? 0));
     for (const [id, utterance] of fresh) this.#told.set(id, { stamp, utterance });
-    this.release(fresh.map(([id]) => id));
+    for (const [id, line] of fresh) if (line && this.#isHeld(line)) this.#behind.add(id);
+    this.#showTold(fresh.map(([id]) => id).filter((id) => !this.#behind.has(id)));
   }
 
-  /** Show the server's version of those that are not held.
-   * @param {number[]} ids */
-  release(ids) {
-    const free = ids.filter((id) => !(this.isHeld(id) && this.byId.has(id)));
-    for (const id of free) {
-      const utterance = this.#told.get(id)?.utterance;
-      if (utterance) this.byId.set(id, utterance);
-      else this.byId.delete(id);
-    }
-    this.#changed(free);
+  /**
+   * Show the operator's lines in those stretches, until `release`.
+   * @param {Stretch[]} stretches @param {Utterance[]} lines
+   * @returns {Utterance[]} those that were there
+   */
+  show(stretches, lines) {
+    const named = new Set(stretches.map(({ id }) => id));
+    /** @param {Utterance} line @param {Stretch} stretch */
+    const isIn = (line, { start, end, channel }) =>
+      start < middle(line) && middle(line) < end && line.channel === channel;
+    const gone = this.ordered.filter(
+      (line) => named.has(line.id) || stretches.some((stretch) => isIn(line, stretch)),
+    );
+    const ids = [...gone, ...lines].map(({ id }) => id);
+    for (const line of gone) this.byId.delete(line.id);
+    for (const line of lines) this.byId.set(line.id, line);
+    for (const id of ids) this.#behind.add(id);
+    this.#held.push(...stretches);
+    this.#changed(ids);
+    return gone;
   }
 
-  /** @param {Utterance} utterance */
-  show(utterance) {
-    this.byId.set(utterance.id, utterance);
-    this.#changed([utterance.id]);
+  /** Show the server's version of everything again. */
+  release() {
+    const ids = [...this.#behind];
+    [this.#held, this.#behind] = [[], new Set()];
+    this.#showTold(ids);
   }
 
   /** @param {Utterance | undefined} utterance */
   async fetchCandidates(utterance) {
-    if (!utterance?.isBrief) return;
+    if (!utterance?.isBrief || utterance.id < 0) return;
     utterance.isBrief = false;
     await call("GET", `utterances/${utterance.id}`).then(
       (changes) => this.take(changes),
@@ -89,9 +106,38 @@ export class Sheet {
     return this.ordered[this.ordered.findIndex((each) => each.id === utterance.id) + step];
   }
 
+  /** @param {Utterance} line */
+  nextInChannel(line) {
+    return this.ordered.find((each) => each.start > line.start && each.channel === line.channel);
+  }
+
+  /** Find the line that has the cell with that id, which is at about that time.
+   * @param {number} id @param {number} time */
+  holding(id, time) {
+    return this.ordered.find(
+      ({ start, end, cells }) =>
+        start - NEAR < time && time < end + NEAR && cells.some((cell) => cell.id === id),
+    );
+  }
+
   /** In the order in which they first speak. */
   labels() {
     return [...new Set(this.ordered.flatMap((each) => each.label ?? []))];
+  }
+
+  /** @param {Utterance} line */
+  #isHeld({ start, end }) {
+    return this.#held.some((each) => each.start + SAME_TIME < end && start + SAME_TIME < each.end);
+  }
+
+  /** @param {number[]} ids */
+  #showTold(ids) {
+    for (const id of ids) {
+      const utterance = this.#told.get(id)?.utterance;
+      if (utterance) this.byId.set(id, utterance);
+      else this.byId.delete(id);
+    }
+    this.#changed(ids);
   }
 
   /** @param {number[]} ids */
@@ -103,10 +149,10 @@ export class Sheet {
 
   #watch() {
     if (this.signal.aborted) return;
-    this.#socket = openSocket(`recordings/${this.recording.id}/watch`, { since: this.#stamp });
+    this.#socket = openSocket(`recordings/${this.recording.id}/watch`, { since: this.stamp });
     this.#socket.onmessage = ({ data }) => {
       const news = JSON.parse(data);
-      [this.#stamp, this.recording, this.partial] = [news.stamp, news.recording, news.partial];
+      [this.stamp, this.recording, this.partial] = [news.stamp, news.recording, news.partial];
       this.isConnected = true;
       this.take(news);
     };

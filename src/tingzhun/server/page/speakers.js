@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { button, choice, dialog, fill, h, onEnter } from "./dom.js";
+import { outbox } from "./outbox.js";
 import { speakerName, t } from "./preferences.js";
 
 /** @import { Utterance } from "./cells.js" */
@@ -29,16 +30,12 @@ export class Speakers {
     const labels = this.#labels;
     if (!utterance) return;
     const name = labels[number ?? (labels.indexOf(utterance.label ?? "") + 1) % labels.length];
-    if (name && (number !== undefined || name !== utterance.label))
-      await this.#set(utterance, name);
+    if (name && (number !== undefined || name !== utterance.label)) this.#set(utterance, name);
     else await this.choose(utterance);
   }
 
   /** @param {Utterance} utterance */
   async choose(utterance) {
-    /** @type {Speaker[]} */
-    const known = await call("GET", "speakers");
-    const names = [...new Set([...this.#labels, ...known.map((each) => each.name)])];
     const set = (/** @type {string} */ name) =>
       name.trim() && (box.close(), this.#set(utterance, name.trim()));
     const input = h("input", {
@@ -46,20 +43,25 @@ export class Speakers {
       placeholder: t("新名字，回车确定", "A new name, then Enter"),
     });
     onEnter(input, () => set(input.value));
+    const chips = h("div", "chips");
+    const offer = (/** @type {string[]} */ names) =>
+      fill(chips, ...names.map((name) => button(speakerName(name), () => set(name))));
+    offer(this.#labels);
     const box = dialog(
       t("这句是谁说的？", "Who says this?"),
       h("p", "sample", utterance.text),
-      h("div", "chips", ...names.map((name) => button(speakerName(name), () => set(name)))),
+      chips,
       input,
     );
+    const others = (await knownSpeakers()).filter(({ name }) => !this.#labels.includes(name));
+    if (others.length) offer([...this.#labels, ...others.map(({ name }) => name)]);
   }
 
   async showPanel() {
     const { sheet, editing } = this.bench;
     const list = h("div", "stack");
     const render = async () => {
-      /** @type {Speaker[]} */
-      const known = await call("GET", "speakers");
+      const known = await knownSpeakers();
       const labels = sheet.ordered.some((each) => !each.label)
         ? [...this.#labels, null]
         : this.#labels;
@@ -75,8 +77,8 @@ export class Speakers {
             const name =
               this.#labels.find((each) => speakerName(each) === input.value.trim()) ??
               input.value.trim();
-            if (name) await editing.send({ operation: "name_speaker", old: label, text: name });
             if (name) this.#numbered = this.#numbered.map((each) => (each === label ? name : each));
+            if (name) await editing.send({ operation: "name_speaker", old: label, text: name });
             await render();
           };
           onEnter(input, () => input.blur());
@@ -96,6 +98,7 @@ export class Speakers {
     const counts = [["", t("重新区分说话人…", "Tell speakers apart again…")], ...speakerCounts()];
     const again = choice(counts, "", async (speakers) => {
       again.disabled = true;
+      await outbox.emptied();
       await call("PATCH", `recordings/${sheet.recording.id}`, {}, { speakers }).finally(() =>
         box.close(),
       );
@@ -109,13 +112,18 @@ export class Speakers {
   }
 
   /** @param {Utterance} utterance @param {string} name */
-  async #set(utterance, name) {
+  #set(utterance, name) {
     const { sheet, editing } = this.bench;
-    editing.setSpeaker(sheet.byId.get(utterance.id) ?? utterance, name);
+    editing.send({ operation: "speaker", text: name }, sheet.byId.get(utterance.id) ?? utterance);
     const goesOn = sheet.recording.state === "live" && !sheet.beside(utterance, 1);
-    if (goesOn) await call("PATCH", `recordings/${sheet.recording.id}`, {}, { speaker: name });
+    if (goesOn)
+      outbox.request(["PATCH", `recordings/${sheet.recording.id}`, {}, { speaker: name }]);
   }
 }
+
+/** None while the server is away, so that speakers can still be named.
+ * @returns {Promise<Speaker[]>} */
+const knownSpeakers = () => call("GET", "speakers").catch(() => []);
 
 export const speakerCounts = () => [
   ["auto", t("自动", "Automatic")],
@@ -144,7 +152,7 @@ export function traitChoices(speaker) {
       ? options[trait]
       : [...options[trait], [own]];
     const select = choice(all, own, (value) =>
-      call("PUT", "speakers", {}, { name: speaker?.name, [trait]: value }),
+      outbox.request(["PUT", "speakers", {}, { name: speaker?.name, [trait]: value }]),
     );
     select.disabled = !speaker;
     return select;

@@ -1,16 +1,17 @@
 // The header, which says how things stand, and the buttons for playing and confirming.
 
-import { call } from "./api.js";
-import { button, choice, clock, fill, h } from "./dom.js";
+import { Refusal, call } from "./api.js";
+import { button, choice, clock, fill, h, singleButton } from "./dom.js";
 import { progressText, segmentLength } from "./library.js";
 import { Microphone } from "./microphone.js";
+import { outbox } from "./outbox.js";
 import { SPEEDS } from "./player.js";
 import { preferenceButtons, t } from "./preferences.js";
 
 /** @import { Bench } from "./workbench.js" */
 
 /** @param {Bench} bench @param {HTMLElement[]} tools */
-export function header({ sheet, cursor, editing }, tools) {
+export function header({ sheet, cursor }, tools) {
   const { id } = sheet.recording;
   const [name, status, saved, note] = [
     h("h1"),
@@ -21,7 +22,8 @@ export function header({ sheet, cursor, editing }, tools) {
   const touched = () =>
     sheet.ordered.filter(
       (each) =>
-        !each.confirmed && (each.suggestion || each.cells.some((cell) => cell.state === "changed")),
+        !each.confirmed &&
+        (each.differences.length || each.cells.some((cell) => cell.state === "changed")),
     );
   const changes = button(
     "",
@@ -55,8 +57,11 @@ export function header({ sheet, cursor, editing }, tools) {
   );
   const update = () => {
     const { recording, isConnected, ordered } = sheet;
-    const { entries, isOffline } = editing.outbox;
-    const [count, isLost] = [touched().length, isOffline || !isConnected];
+    const { entries, obstacle } = outbox;
+    const [count, isLost] = [
+      touched().length,
+      obstacle ? !(obstacle instanceof Refusal) : !isConnected,
+    ];
     document.title = `${recording.name} · 听准`;
     fill(name, recording.name);
     fill(
@@ -90,7 +95,11 @@ export function header({ sheet, cursor, editing }, tools) {
   };
   showLevel();
   const timer = setInterval(showLevel, 100);
-  sheet.signal.addEventListener("abort", () => clearInterval(timer));
+  outbox.listeners.add(update);
+  sheet.signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    outbox.listeners.delete(update);
+  });
   sheet.listeners.push(update);
   const back = h(
     "a",
@@ -109,14 +118,14 @@ export function header({ sheet, cursor, editing }, tools) {
     meter,
     h("nav", "", captions, ...tools, ...preferenceButtons()),
   );
-  return { elements: [element, note], update };
+  return [element, note];
 }
 
 /** @param {Bench} bench @param {(key: string) => void} press */
 export function transport({ player }, press) {
   /** @param {string} label @param {string} key */
   const keyed = (label, key, className = "quiet") => {
-    const own = button(label, () => press(key), className);
+    const own = (key === "Enter" ? singleButton : button)(label, () => press(key), className);
     own.append(h("kbd", "", key));
     return own;
   };

@@ -1,7 +1,7 @@
 // The whole text, by speaker. Only the rows that change are made again.
 
-import { isDoubtful } from "./cells.js";
-import { button, clock, dialog, fill, h, onEnter } from "./dom.js";
+import { isDoubtful, slice, textOf } from "./cells.js";
+import { button, clock, dialog, fill, h, onEnter, singleButton } from "./dom.js";
 import { speakerName, t } from "./preferences.js";
 
 /** @import { Cell, Utterance } from "./cells.js" */
@@ -97,7 +97,7 @@ export class Transcript {
 
   /** @param {HTMLElement} row @param {Utterance} utterance */
   #fillRow(row, utterance) {
-    const { label, suggestion, confirmed } = utterance;
+    const { label, differences, confirmed } = utterance;
     row.dataset.id = String(utterance.id);
     row.classList.toggle("confirmed", confirmed);
     const accept = () => this.bench.editing.send({ operation: "accept" }, utterance);
@@ -108,15 +108,13 @@ export class Transcript {
       h(
         "p",
         "text",
-        ...utterance.cells.map((cell) =>
-          h("span", classOf(cell, confirmed), cell.written + cell.mark),
-        ),
+        ...utterance.cells.map((cell) => h("span", classOf(cell, confirmed), textOf(cell))),
       ),
-      suggestion &&
+      differences.length > 0 &&
         h(
           "p",
           "aside suggestion",
-          `${t("建议：", "Suggested: ")}${suggestion}`,
+          h("span", "", t("建议：", "Suggested: "), ...suggested(utterance)),
           button(t("采纳", "Accept"), accept, "small", "Alt+A"),
         ),
       ...utterance.conflicts.map(({ term, place, homes }) =>
@@ -136,7 +134,7 @@ export class Transcript {
   #gapRow({ start, end }) {
     const { editing, player } = this.bench;
     /** @param {string} [text] */
-    const send = (text) => editing.send({ operation: "fill", at: start, to: end, text });
+    const send = (text) => editing.fill(start, end, text);
     const type = () => {
       const input = h("input", { autofocus: true, placeholder: t("回车确定", "Enter adds it") });
       const box = dialog(t("这里说了什么？", "What is said here?"), input);
@@ -153,7 +151,7 @@ export class Transcript {
         "",
         h("span", "", t(`${seconds} 秒的声音没有文字`, `${seconds} s of sound without text`)),
         button(t("播放", "Play"), () => player.play(start, end), "small"),
-        button(t("识别", "Recognise"), send, "small"),
+        singleButton(t("识别", "Recognise"), send, "small"),
         button(t("输入", "Type"), type, "small"),
       ),
     );
@@ -220,6 +218,17 @@ export class Transcript {
     for (const element of elements) element.classList.toggle(name, true);
     this.#marked.set(name, elements);
   }
+}
+
+/** Return the suggested text, with what it would remove and add marked.
+ * @param {Utterance} utterance */
+function suggested({ text, differences }) {
+  const parts = differences.flatMap(([from, to, added], index) => [
+    slice(text, differences[index - 1]?.[1] ?? 0, from),
+    !added && h("del", "", slice(text, from, to)),
+    added && h("ins", { title: slice(text, from, to) }, added),
+  ]);
+  return [...parts, slice(text, differences[differences.length - 1][1])];
 }
 
 /** @param {Cell} cell @param {boolean} isConfirmed */

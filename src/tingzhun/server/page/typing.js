@@ -1,12 +1,11 @@
-// Text from the keyboard or an input method. It overwrites, since most errors are homophones.
+// Text from the keyboard or an input method.
 
-import { isMarks, size } from "./cells.js";
 import { h } from "./dom.js";
+import { isSameTarget, targetOf } from "./overwriting.js";
 import { t } from "./preferences.js";
 
+/** @import { Place } from "./cursor.js" */
 /** @import { Bench } from "./workbench.js" */
-
-const TOKEN = /\p{Script=Han}|[^\p{Script=Han}\p{P}\s]+/gu;
 
 export class Typing {
   /** While it is open, digits and letters are text, until Enter. @type {"insert" | "replace" | null} */
@@ -17,17 +16,19 @@ export class Typing {
     spellcheck: false,
     ariaLabel: t("输入", "Type"),
   });
+  /** Does what that key does. @type {(key: string) => void} */
+  press = () => {};
+  /** Where the text that is being typed was begun. @type {Place | undefined} */
+  #begun;
 
   /** @param {Bench} bench */
   constructor(bench) {
     this.bench = bench;
     this.close();
+    bench.cursor.listeners.push(() => this.#begun && this.#begin());
+    this.input.addEventListener("compositionstart", () => this.#begun || this.#begin());
     this.input.addEventListener("compositionend", () => this.box || this.commit());
-    this.input.addEventListener("input", (event) => {
-      if (this.box || /** @type {InputEvent} */ (event).isComposing) return;
-      if (/^[A-Za-z]$/.test(this.input.value)) this.open("replace", this.input.value);
-      else this.commit();
-    });
+    this.input.addEventListener("input", (event) => this.#take(/** @type {InputEvent} */ (event)));
   }
 
   /** @param {"insert" | "replace"} box */
@@ -39,43 +40,41 @@ export class Typing {
         : t("替换，回车确定", "Replace, then Enter");
     this.input.value = text;
     this.input.focus();
+    this.#begin();
   }
 
   close() {
-    [this.box, this.input.value] = [null, ""];
+    [this.box, this.input.value, this.#begun] = [null, "", undefined];
+    this.bench.cursor.isPinned = false;
     this.input.placeholder = t("打字即覆盖", "Type to overwrite");
     delete this.input.dataset.box;
   }
 
   commit() {
-    const [text, box] = [this.input.value, this.box];
+    const { cursor, editing } = this.bench;
+    const [text, box, begun] = [this.input.value.replace(/\s+/g, " "), this.box, this.#begun];
     this.close();
-    if (text) this.bench.inTurn(() => this.#enter(text, box));
+    const [then, now] = [begun, cursor.place].map(
+      (each) => each && text && targetOf(each, text, box),
+    );
+    // If someone has changed those characters meanwhile, the server must see the old ones.
+    const target = then && !(now && isSameTarget(then, now)) ? then : now;
+    if (target) editing.replace(target.line, target.from, target.to, text);
   }
 
-  /** @param {string} text @param {string | null} box */
-  #enter(text, box) {
-    const { cursor, editing } = this.bench;
-    const { utterance, anchor } = cursor;
-    if (!utterance) return;
-    let { from, to } = cursor.span;
-    const letters = [...utterance.text];
-    const isMarkAt = (/** @type {number} */ place) => isMarks(letters[place] ?? "x");
-    if (box === "insert") to = from;
-    else if (!box && !anchor && isMarks(text)) {
-      to = from; // in place of the mark before the cursor
-      while (
-        isMarkAt(from - 1) &&
-        /[，。？！、；：,.]/.test(text) &&
-        /[，。？！、；： ]/.test(letters[from - 1])
-      )
-        from -= 1;
-    } else if (!box && !anchor && to > from) {
-      const pieces = utterance.cells.filter((cell) => cell.written && cell.from >= from);
-      to = pieces.slice(0, text.match(TOKEN)?.length ?? 1).at(-1)?.to ?? to;
-      while (isMarks([...text].at(-1) ?? "") && isMarkAt(to)) to += 1;
-    }
-    editing.replace(utterance, from, to, text);
-    cursor.goToPlace(from + size(text));
+  #begin() {
+    this.#begun = this.bench.cursor.place;
+    this.bench.cursor.isPinned = true;
+  }
+
+  /** Some input methods hide every key's name, so a lone one is known only when it arrives here.
+   * @param {InputEvent} event */
+  #take({ isComposing, inputType }) {
+    const { value } = this.input;
+    if (this.box || isComposing) return;
+    if (/^[A-Za-z]$/.test(value)) return this.open("replace", value);
+    if (inputType === "insertFromPaste" || !/^[\d +=?]$/.test(value)) return this.commit();
+    this.close();
+    this.press(value === " " ? "Space" : value);
   }
 }

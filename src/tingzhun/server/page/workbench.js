@@ -22,31 +22,14 @@ import { Waveform } from "./waveform.js";
 
 /** What the parts of the view share. */
 export class Bench {
-  onSending = () => {};
-  /** @type {(() => unknown)[]} */ #waiting = [];
-
   /** @param {Sheet} sheet */
   constructor(sheet) {
     this.sheet = sheet;
     this.cursor = new Cursor(sheet);
-    this.editing = new Editing(sheet, () => this.onSending());
+    this.editing = new Editing(sheet, this.cursor);
     this.player = new Player(sheet);
     this.levels = new Levels(sheet);
-    this.editing.landed = (id) => {
-      const utterance = sheet.byId.get(id);
-      if (utterance && id !== this.cursor.utterance?.id) this.cursor.go(utterance);
-    };
     this.#tellServer();
-  }
-
-  /** At once, unless an earlier edit's result has to be known first.
-   * @param {() => unknown} action */
-  async inTurn(action) {
-    if (this.#waiting.push(action) > 1) return;
-    for (; this.#waiting.length; this.#waiting.shift()) {
-      while (this.editing.awaited) await this.editing.awaited;
-      (async () => this.#waiting[0]())();
-    }
   }
 
   /** It prepares what the operator has turned to, and leaves alone what has been heard. */
@@ -64,10 +47,7 @@ export class Bench {
     player.listeners.push(() => {
       const utterance = player.isPlaying ? sheet.at(player.time + 0.01) : undefined;
       if (!utterance || utterance.id === played) return;
-      const isFollowed =
-        player.isRunningOn &&
-        played === cursor.utterance?.id &&
-        !document.querySelector(".typing:not(:placeholder-shown)");
+      const isFollowed = player.isRunningOn && played === cursor.utterance?.id && !cursor.isPinned;
       if (isFollowed) cursor.go(utterance);
       sheet.notify({ played: (played = utterance.id) });
     });
@@ -106,10 +86,9 @@ export async function showWorkbench(view, id, signal) {
     button(t("术语", "Terms"), () => showGuidance(id), "quiet"),
     button(t("已学到的", "Learned"), showLearned, "quiet"),
     subtitles,
-    button(t("导出", "Export"), () => showExport(bench, () => cues.load())),
+    button(t("导出", "Export"), () => showExport(id, () => cues.load())),
     button("?", () => showHelp(table), "quiet", t("快捷键", "Keys")),
   ]);
-  bench.onSending = top.update;
   const press = listenToKeys(bench, typing, table);
   const dock = h(
     "footer",
@@ -122,7 +101,7 @@ export async function showWorkbench(view, id, signal) {
   const page = h(
     "div",
     "workbench",
-    ...top.elements,
+    ...top,
     find.element,
     h("div", "middle", transcript.element, picture.element),
     dock,
@@ -141,11 +120,11 @@ export async function showWorkbench(view, id, signal) {
   );
   await sheet.load();
   if (signal.aborted) return;
+  bench.editing.start();
   fill(view, page);
   const first = sheet.ordered.find((each) => !each.confirmed) ?? sheet.ordered[0];
   if (first) bench.cursor.go(first);
   refocus();
-  bench.editing.awaited = bench.editing.outbox.send().finally(() => (bench.editing.awaited = null));
   bench.levels.follow();
   if (await picture.load()) await showCues(true);
 }
