@@ -14,6 +14,7 @@ from tingzhun import Recognizer, Workspace
 from tingzhun.audio.decoding import decode_whole
 from tingzhun.audio.wave_files import GrowingWave, wave_bytes
 from tingzhun.formats.tables.manifests import Entry
+from tingzhun.workspace.editing.cells import new_id
 
 HOURS = 3
 MAX_OPENING, MAX_SHOWN, MAX_FOLLOWED, MAX_FRAME = 2000, 50, 300, 34  # milliseconds
@@ -68,7 +69,7 @@ def _moved(draft, shift: float):
     def later(timed):
         return replace(timed, start=timed.start + shift, end=timed.end + shift)
 
-    cells = tuple(replace(cell, column=later(cell.column)) for cell in draft.cells)
+    cells = tuple(replace(cell, column=later(cell.column), id=new_id()) for cell in draft.cells)
     sources = tuple((start + shift, end + shift) for start, end in draft.sources)
     return replace(later(draft), id=0, cells=cells, sources=sources)
 

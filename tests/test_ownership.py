@@ -104,3 +104,12 @@ def test_an_edit_that_overrules_changes_only_its_own_characters(server):
     assert server.edit("replace", seen, **mine).status == 409
     server.edit("replace", seen, overrules=True, **mine)
     assert server.texts()[0].startswith("首先让")
+
+
+@pytest.mark.parametrize("text", ["", "一半", "half", "30%"])
+def test_a_number_before_a_mark_is_replaced_whole(workspace, text):
+    draft = workspace.utterance(5)
+    start = draft.text.index("20%")
+    assert workspace.edit.replace(draft, start, start + 3, text).text == draft.text.replace(
+        "20%", text
+    )

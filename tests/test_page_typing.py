@@ -1,7 +1,7 @@
 """Where typed text goes in the page, whatever else happens meanwhile."""
 
 import pytest
-from browsing import compose, go, press, saved, text, texts
+from browsing import EDITS, compose, go, press, saved, text, texts
 from playwright.sync_api import expect
 from serving import until
 
@@ -13,6 +13,7 @@ def test_typing_overwrites_a_column_for_each_character(server, tabs):
         (1, 11, "二零二七", "今天下午3点半开会，讨论二零二七年的预算。"),
         (1, 10, "论三", "今天下午3点半开会，讨论3027年的预算。"),
         (1, 12, "2030", "今天下午3点半开会，讨论2030年的预算。"),
+        (4, 13, "half", "这本书35元，比去年贵了half。"),
         (3, 6, "视窗", "这台电脑装了视窗和Linux。"),
         (3, 6, "窗和林", "这台电脑装了窗和林。"),
         (4, 3, "￥", "这本书￥35元，比去年贵了20%。"),
@@ -144,3 +145,18 @@ def test_a_file_of_terms_adds_to_the_box_and_a_suggestion_shows_what_differs(
     expect(page.locator(".suggestion")).to_contain_text("那个问题以后由章雯博")
     press(page, "Alt+a")
     until(lambda: page.wait_for_timeout(20) or server.texts()[2].startswith("那个问题以后由章雯博"))
+
+
+def test_a_clash_waits_for_the_end_of_a_composition(server, tabs):
+    page = tabs(server)
+    page.route(EDITS, lambda route: route.abort())
+    page.keyboard.insert_text("上")
+    server.edit("replace", server.utterances()[0], start=0, stop=1, text="前")
+    compose(page, "zhou")
+    with page.expect_response(EDITS):
+        page.unroute(EDITS)
+    page.wait_for_timeout(300)
+    page.keyboard.insert_text("周")
+    page.locator(".clash .side").last.get_by_role("button").click()
+    saved(page)
+    assert server.texts()[0].startswith("上周请")

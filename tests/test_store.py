@@ -163,18 +163,20 @@ def test_deleting_goes_through_the_trash(workspace):
     assert [word.text for word in workspace.words.all()] == ["章雯博"]
 
 
-def test_adding_resumes_where_it_was_cut_short(workspace, recognizer):
+def test_adding_resumes_where_it_was_cut_short(workspace, fast_recognizer):
+    # Fast mode has no batches, whose rounding could tip a doubtful comma in one of the two runs.
     audio = workspace.recordings.get(1).audio
 
     def interrupted():
-        yield next(recognizer.listen(audio))
+        yield next(fast_recognizer.listen(audio))
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        workspace.add(audio, heard=interrupted())
-    assert (workspace.recordings.get(2).is_complete, len(workspace.utterances(2))) == (False, 1)
-    assert workspace.resume(2).is_complete
-    whole = recognizer.transcribe(audio).utterances
+    with Workspace(workspace.folder, fast_recognizer) as fast:
+        with pytest.raises(KeyboardInterrupt):
+            fast.add(audio, heard=interrupted())
+        assert (fast.recordings.get(2).is_complete, len(fast.utterances(2))) == (False, 1)
+        assert fast.resume(2).is_complete
+    whole = fast_recognizer.transcribe(audio).utterances
     assert [d.text for d in workspace.utterances(2)] == [each.text for each in whole]
 
 

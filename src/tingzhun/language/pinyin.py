@@ -26,7 +26,7 @@ def read(text: str) -> list[Syllable | None]:
     """Return each character's syllable, or None where it has no reading."""
     from pypinyin import Style, lazy_pinyin
 
-    spellings = lazy_pinyin(text, Style.TONE3, errors=list)  # type: ignore[arg-type]
+    spellings = lazy_pinyin(text, Style.TONE3, errors=list)
     return [
         None
         if spelling == character

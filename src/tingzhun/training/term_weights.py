@@ -170,7 +170,7 @@ def _homophone_names(texts: Sequence[str], names: Sequence[str], lexicon: Lexico
         runs = [text[a:b] for a in edges for b in edges if 2 <= b - a <= 4]
         if runs := [run for run in runs if not any(n in run or run in n for n in names)]:
             run = random.choice(runs)
-            pairs = zip(run, lazy_pinyin(run, errors=list), strict=True)  # type: ignore[arg-type]
+            pairs = zip(run, lazy_pinyin(run, errors=list), strict=True)
             name = "".join(random.choice(by_syllable[syllable] or own) for own, syllable in pairs)
             # Whoever lists a name that differs from a phrase in one character does want that name.
             if sum(map(str.__ne__, name, run)) > len(run) / 2:

@@ -57,8 +57,8 @@ class Rewording:
             raise WorkspaceError(
                 f"utterance {seen.utterance} has places from 0 to {len(seen.text)}"
             )
-        drafts, ids = self.drafts_of(seen), seen.ids
-        shown, touched = set(ids), set(ids[start : max(stop, start + 1)])
+        drafts, shown = self.drafts_of(seen), seen.writing_ids
+        touched = set(seen.ids[start : max(stop, start + 1)])
         pairing = Pairing(
             seen, [replace(d, cells=spelled_out(d.cells, shown, touched)) for d in drafts]
         )
@@ -77,7 +77,7 @@ class Rewording:
 
     def restore(self, seen: Seen, author: str | None) -> list[Step]:
         """Take back what the machine has changed since. There is a step for each of its drafts."""
-        drafts, shown = self.drafts_of(seen), set(seen.ids)
+        drafts, shown = self.drafts_of(seen), seen.writing_ids
         # A page shows a number as it is said, until it hears how a change in it is written.
         fixed = {cell.id for draft in drafts for cell in draft.cells if cell.is_fixed}
         as_shown = [replace(d, cells=spelled_out(d.cells, shown, fixed)) for d in drafts]

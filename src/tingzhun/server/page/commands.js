@@ -54,14 +54,27 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
   };
   /** @type {Action} */
   const split = (utterance) => {
-    editing.send({ operation: "split", start: cursor.span.from }, utterance);
-    if (cursor.utterance && cursor.utterance.id !== utterance.id) cursor.go(cursor.utterance);
+    const start = cursor.span.from;
+    const sides = new Set(
+      utterance.cells.flatMap((cell) => (cell.written ? cell.from < start : [])),
+    );
+    if (sides.size < 2) return toast(t("只能在两个字之间分句", "Split between two characters"));
+    editing.send({ operation: "split", start }, utterance);
+    cursor.go(sheet.nextInChannel(utterance) ?? utterance);
   };
+  /** @type {Action} */
+  const merge = (utterance) =>
+    sheet.nextInChannel(utterance)
+      ? editing.send({ operation: "merge" }, utterance)
+      : toast(t("这已是最后一句", "This is the last utterance"));
+  /** @type {Action} */
+  const accept = (utterance) =>
+    utterance.differences.length
+      ? editing.send({ operation: "accept" }, utterance)
+      : toast(t("这句没有建议", "This utterance has no suggestion"));
   /** @type {Action} */
   const playOrPause = (utterance) =>
     player.isPlaying ? player.pause() : player.play((cursor.cell?.start ?? utterance.start) - 0.15);
-  /** @param {string} operation @returns {Action} */
-  const send = (operation) => (utterance) => editing.send({ operation }, utterance);
   return {
     [t("校对", "Correct")]: [
       command(DIGITS.join(" "), t("选候选字", "Pick a candidate"), pick, "1…0"),
@@ -77,7 +90,7 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
         typing.open("replace"),
       ),
       command("Delete Backspace", t("删除本字、前一字", "Delete here, or before"), rubOut),
-      command("Alt+A", t("采纳建议", "Accept the suggestion"), send("accept")),
+      command("Alt+A", t("采纳建议", "Accept the suggestion"), accept),
       command("Ctrl+Z", t("撤销", "Undo"), () => editing.step("undo")),
       command("Ctrl+Y Ctrl+Shift+Z", t("重做", "Redo"), () => editing.step("redo"), "Ctrl+Y"),
       command("Ctrl+F Ctrl+H", t("查找和替换", "Find and replace"), more.find, "Ctrl+F"),
@@ -111,7 +124,7 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
     ],
     [t("分句、说话人和字幕", "Utterances, speakers and cues")]: [
       command("Ctrl+Enter", t("在光标前分句", "Split before the cursor"), split),
-      command("Alt+M", t("与下一句合并", "Merge with the next"), send("merge")),
+      command("Alt+M", t("与下一句合并", "Merge with the next"), merge),
       command("F2", t("换成下一位说话人", "Next speaker"), () => more.speaker()),
       command(
         DIGITS.map((each) => `Alt+${each}`).join(" "),

@@ -42,9 +42,9 @@ export function predicted(sheet, edit, seen) {
 /** Find the line that an edit was made in, unless that has changed since.
  * @param {Sheet} sheet @param {Edit} edit */
 export function seenBy(sheet, { utterance, seen, seen_cells: cells = [], seen_start: start = 0 }) {
-  const ids = new Set(cells.map((/** @type {number[]} */ [id]) => id));
+  const lengths = new Map(cells);
   const line = sheet.holding(cells[0]?.[0], start) ?? sheet.byId.get(utterance);
-  const shown = line && spelledOut(line, (cell) => ids.has(cell.id));
+  const shown = line && spelledOut(line, (cell) => lengths.get(cell.id) > size(cell.mark));
   return shown?.text === seen ? shown : undefined;
 }
 
@@ -132,7 +132,6 @@ const isAmong = (cell, first, after) =>
 /** @param {Utterance} line @param {number} place */
 function halves(line, place) {
   const index = line.cells.findIndex((cell) => cell.written && cell.from >= place);
-  if (index < 0 || !line.cells.slice(0, index).some((cell) => cell.written)) return [line];
   const { id, start } = line.cells[index];
   return [
     withCells({ ...line, end: start }, line.cells.slice(0, index)),

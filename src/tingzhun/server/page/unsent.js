@@ -1,7 +1,7 @@
 // What the operator is told and asked about changes that the server has not taken.
 
 import { Refusal } from "./api.js";
-import { button, dialog, fill, h, singleButton, toast } from "./dom.js";
+import { button, dialog, fill, h, singleButton, sleep, toast } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { t } from "./preferences.js";
 
@@ -101,7 +101,10 @@ export async function askAboutRefusal(entry, refusal) {
  * @param {string} heading @param {{title: string, text: string, answers: string[]}[]} sides
  * @returns {Promise<number>} which of all the buttons it was
  */
-function decide(heading, sides) {
+async function decide(heading, sides) {
+  // Taking the focus would end a composition, and write its pinyin into the text.
+  while (document.querySelector(".typing:focus:not(:placeholder-shown, [data-box])"))
+    await sleep(100);
   return new Promise((resolve) => {
     let count = 0;
     const answering = (/** @type {string} */ label) => {

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from tingzhun.core.units import Seconds
 from tingzhun.workspace.editing.cells import Cell
 from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
-from tingzhun.workspace.editing.retyping import Change
+from tingzhun.workspace.editing.retyping import Change, has_token
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,11 @@ class Seen:
     def ids(self) -> list[int]:
         """The id of the cell of each character."""
         return [number for number, length in self.cells for _ in range(length)]
+
+    @property
+    def writing_ids(self) -> set[int]:
+        """The ids of the cells that showed more than a mark."""
+        return {n for n, letter in zip(self.ids, self.text, strict=False) if has_token(letter)}
 
     def among(self, drafts: Sequence[Draft]) -> list[Draft]:
         """Choose, among drafts near its time, those that now hold it."""
