@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from tingzhun.core.errors import FormatError
 from tingzhun.formats.lattices.slf import read_slf, write_slf
 from tingzhun.search.columns import confusion_network
+from tingzhun.search.split_votes import with_votes_joined
 
 WORDS = st.text("丽漓江将的得湖", max_size=3)
 SCORES = st.integers(-4, 0)
@@ -123,6 +124,16 @@ def test_sound_decides_where_time_does_not(lexicon, rival, home):
     columns = confusion_network(read(slf([0, 0.2, 0.4], arcs)), lexicon).columns
     assert table(columns)[home][rival] == 0.27
     assert table(columns)[1 - home][""] == 0.27
+
+
+def test_a_word_at_either_of_two_times_gets_both_their_votes(lexicon):
+    def columns(arcs):
+        return table(with_votes_joined(read(slf([0, 0.2, 0.2, 0.4], arcs)), lexicon)[1])
+
+    either = [(0, 1, "我", 0), (1, 3, "", 0), (0, 2, "", 0), (2, 3, "我", 0), (0, 3, "", -1)]
+    assert columns(either) == [{"我": 0.84, "": 0.16}]
+    repeat = [(0, 1, "我", 0), (1, 3, "我", 0), (0, 3, "", 1)]
+    assert columns(repeat) == [{"": 0.73, "我": 0.27}] * 2
 
 
 ON_NODES = r"""# words on nodes, long field names, base 10, HTK's escapes, a dead end

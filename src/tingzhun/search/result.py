@@ -8,9 +8,9 @@ from tingzhun.core.lattice import Lattice
 from tingzhun.core.transcript import Candidate, Column, Understanding
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.search.columns import confusion_network
 from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored_lattice import ScoredLattice
+from tingzhun.search.split_votes import with_votes_joined
 
 MIN_ARC_POSTERIOR = 1e-7  # the posterior of an arc in the final lattice
 
@@ -27,8 +27,7 @@ class SearchResult:
 
 def read_result(scored: ScoredLattice, marks: Marks, lexicon: Lexicon) -> SearchResult:
     """Prune a weighted lattice, and turn it into columns."""
-    lattice = scored.pruned(MIN_ARC_POSTERIOR).lattice
-    columns = confusion_network(lattice, lexicon).columns
+    lattice, columns = with_votes_joined(scored.pruned(MIN_ARC_POSTERIOR).lattice, lexicon)
     return SearchResult(tuple(columns), place_marks(columns, marks), lattice)
 
 

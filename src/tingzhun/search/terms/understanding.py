@@ -16,6 +16,7 @@ from tingzhun.search.columns import confusion_network
 from tingzhun.search.punctuation import place_marks
 from tingzhun.search.result import MIN_ARC_POSTERIOR, SearchResult
 from tingzhun.search.scored_lattice import arc_posteriors, forward_backward, select_arcs
+from tingzhun.search.split_votes import with_votes_joined
 from tingzhun.search.state import SearchState
 from tingzhun.search.terms.grammar import Parse, parse
 from tingzhun.search.terms.mentions import Located, find_mentions, gather_rivals, without_blends
@@ -35,8 +36,7 @@ def read_guided_result(state: SearchState, lexicon: Lexicon) -> SearchResult:
         lattice = _led_by(lattice, sentence) if sentence else lattice
     rivals = gather_rivals(state, lattice)
     kept = arc_posteriors(lattice) >= MIN_ARC_POSTERIOR
-    lattice = select_arcs(lattice, kept)
-    columns = confusion_network(lattice, lexicon).columns
+    lattice, columns = with_votes_joined(select_arcs(lattice, kept), lexicon)
     if raised := without_blends(lattice, state.arc_spots[kept], rivals, BestPath(columns, marks)):
         lattice, columns = raised, confusion_network(raised, lexicon).columns
     best_path = BestPath(columns, marks)
