@@ -92,6 +92,7 @@ def lexicon():
 def home(tmp_path, monkeypatch):
     """No test may touch the workspace of whoever runs it. Commands use the quicker Whisper."""
     monkeypatch.setenv("TINGZHUN_WHISPER", "small")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")  # in a Chinese locale, so are the messages
     monkeypatch.setenv("TINGZHUN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 
@@ -149,8 +150,10 @@ def tabs(browser):
     with browser.new_context(locale="en-GB") as context:
         context.on("weberror", lambda fault: faults.append(fault.error))
 
-        def open_tab(server, place="/1"):
+        def open_tab(server, place="/1", **preferences):
             page = context.new_page()
+            for name, value in preferences.items():
+                page.add_init_script(f"localStorage['tingzhun-{name}'] = {value!r}")
             page.goto(f"{server.url}/#{place}")
             page.wait_for_selector(".row.current" if place == "/1" else "#view > *")
             return page

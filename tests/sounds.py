@@ -69,15 +69,18 @@ def save(path, samples, codec="pcm_s16le", rate=RATE):
     return path
 
 
-def save_video(path, pieces, seconds):
+def save_video(path, pieces, seconds, picture=None, rotation=0):
     """A video from time 0, whose sound is `pieces` of (start, samples) with nothing between."""
     with av.open(str(path), "w") as container:
-        video = container.add_stream("mpeg4", 1, width=16, height=16)
+        pixels = np.zeros((16, 16, 3), np.uint8) if picture is None else picture
+        video = container.add_stream("mpeg4", 1, width=pixels.shape[1], height=len(pixels))
+        if rotation:
+            video.set_display_rotation(rotation)
         audio = container.add_stream("pcm_s16le", RATE, layout="mono")
         for second in range(seconds):
-            picture = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))
-            picture.pts = second
-            container.mux(video.encode(picture))
+            frame = av.VideoFrame.from_ndarray(pixels)
+            frame.pts = second
+            container.mux(video.encode(frame))
         container.mux(video.encode(None))
         for start, samples in pieces:
             container.mux(audio.encode(_frame(samples[:, None], start)))

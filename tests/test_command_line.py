@@ -31,6 +31,31 @@ def test_help_has_an_example_that_parses(tingzhun, command, monkeypatch):
     )
 
 
+@pytest.mark.parametrize(
+    "command", sorted({*commands(), *(c[:-1] for c in commands())}), ids=" ".join
+)
+def test_help_is_wholly_chinese_where_the_locale_is(tingzhun, command, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    for line in tingzhun(*command, "--help").out.splitlines():
+        said = re.sub(r"^  [^：]*：?|\[(必填|默认|可选).*?\]", "", line).strip()
+        assert not said or not said.replace("：", "").isascii(), line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("transcribe", "错误：缺少 FILES"),
+        ("transcribe a.wav --formt srt", "错误：没有 --formt 这个选项"),
+        ("transcribe a.wav --threads 1.5", "应为整数"),
+        ("transcribe a.wav", "错误：a.wav：没有这个文件或文件夹"),
+        ("recordings show 7", "错误：没有第 7 号录音"),
+    ],
+)
+def test_messages_are_chinese_where_the_locale_is(tingzhun, monkeypatch, arguments, said):
+    monkeypatch.setenv("LC_ALL", "zh_TW.UTF-8")
+    assert said in tingzhun(*arguments.split()).err
+
+
 def test_every_option_in_the_manual_exists(tingzhun):
     helps = "".join(tingzhun(*command, "--help").out for command in commands())
     manual = re.sub(

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -107,3 +108,55 @@ def test_the_example_client(server):
     address = f"ws://127.0.0.1:{server.port}"
     output = subprocess.check_output([sys.executable, script, path_of("route"), address])
     assert "丽江" in output.decode()
+
+
+@pytest.mark.parametrize("cuts", [[1.9], [1.9, 3.3], [0.2, 4.6, 5.2], [3.9, 7.1]])
+def test_an_interrupted_stream_gives_the_text_of_an_unbroken_one(workspace, recognizer, cuts):
+    data = pcm(joined(0.3, "meeting", 1.0, "travel", 1.0))
+    edges, settings = [0, *(2 * round(cut * RATE) for cut in cuts), len(data)], {}
+    for start, stop in pairwise(edges):
+        with serving(workspace) as server:
+            with server.live(**settings) as (socket, ready):
+                settings = {"recording": ready["recording"]}
+                assert ready["saved"] == start / 2 / RATE
+                socket.send(data[start:stop])
+                socket.send(STOP if stop == len(data) else b"")
+                if stop == len(data):
+                    messages_until(socket, "done")
+            lines = server.finished(ready["recording"])  # as a cut stream is, to its end
+    unbroken = recognizer.transcribe(np.frombuffer(data, "<i2")).utterances
+    assert [bare(each["text"]) for each in lines] == [bare(each.text) for each in unbroken]
+    assert all(one["end"] <= other["start"] for one, other in pairwise(lines))
+
+
+@pytest.mark.parametrize("how", ["edited", "stopped"])
+def test_a_cut_sentence_that_was_edited_or_ended_is_not_done_again(server, how):
+    data, cut = pcm(joined(0.3, "meeting", 1.0)), 2 * round(2.2 * RATE)
+    with server.live() as (socket, ready):
+        socket.send(data[:cut])
+        socket.send(STOP if how == "stopped" else b"")
+        messages_until(socket, "saved")
+    [first] = server.finished(number := ready["recording"])
+    if how == "edited":
+        server.edit("replace", first, number, start=0, stop=1, text="明")
+    [first] = server.utterances(number)
+    with server.live(recording=number) as (socket, _):
+        socket.send(data[cut:])
+        socket.send(STOP)
+        messages_until(socket, "done")
+    kept, rest = server.finished(number)
+    assert kept["text"] == first["text"]
+    assert (kept["end"] <= rest["start"], bare(rest["text"])[-2:]) == (True, "预算")
+
+
+def test_speakers_are_labelled_while_the_stream_runs(server):
+    names = "meeting", "travel", "price", "scenery", "together"
+    with server.live() as (socket, ready):
+        socket.send(pcm(joined(*(part for name in names for part in (name, 1.0)))))
+        until(
+            lambda: (
+                [(u["label"] or "")[-1:] for u in server.utterances(ready["recording"])]
+                == [*"12121"]
+            )
+        )
+        assert server.call("GET", f"recordings/{ready['recording']}")["state"] == "live"

@@ -1,6 +1,7 @@
 """Who spoke. The voices are synthetic."""
 
 import json
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -93,3 +94,51 @@ def test_planted_voices_are_found(turns, seed):
             for label in own
         }
         assert len(pairs) == len({label for _, label in pairs}) == len(set(turns))
+
+
+def test_a_corrected_name_keeps_its_traits_and_leaves_no_ghost(workspace):
+    def known():
+        return [(each.name, each.accent) for each in workspace.speakers.all()]
+
+    workspace.edit.name_speaker(1, None, "王经里")
+    workspace.speakers.declare("王经里", "south")
+    workspace.edit.name_speaker(1, "王经里", "王经理")
+    assert known() == [("王经理", "south")]
+    workspace.edit.undo(1)
+    assert known() == [("王经里", "south")]
+    workspace.edit.undo(1)
+    assert known() == []
+    assert workspace.edit.redo(1)[0].speaker == "王经里"
+
+
+def test_speakers_are_told_apart_again_after_naming(server, talk):
+    number = server.upload(talk, speakers=1)
+    server.finished(number)
+    server.edit("name_speaker", recording=number, old=None, text="主持人")
+    server.edit("tell_speakers", recording=number, speakers=2)
+    labels = [each["label"] for each in server.utterances(number)]
+    assert labels == ["主持人", "speaker 2", "主持人", "speaker 2", "主持人"]
+    server.edit("undo", recording=number)
+    assert {each["label"] for each in server.utterances(number)} == {"主持人"}
+
+
+def test_voices_are_told_apart_after_an_upload_by_channel(server, talk, tmp_path):
+    assert [u["label"][-1] for u in server.finished(server.upload(talk, channels="split"))] == [
+        *"12121"
+    ]
+    sound = joined("meeting", 1.0, "travel")
+    path = save(tmp_path / "two.wav", np.stack([sound, 0 * sound], axis=1))
+    number = server.upload(path, channels="split")
+    assert {each["label"] for each in server.finished(number)} == {"channel 1"}
+    server.edit("tell_speakers", recording=number, speakers=2)
+    assert [each["label"] for each in server.utterances(number)] == ["speaker 1", "speaker 2"]
+
+
+def test_an_early_export_stops_no_split_and_says_that_it_is_partial(workspace, talk, tingzhun):
+    options = {"channels": "mix", "speakers": 2}
+    recording = workspace.recordings.insert("talk.wav", [talk.read_bytes()], options)
+    with closing(workspace.ingest.steps(recording)) as steps:
+        next(steps)
+    assert "has not finished" in tingzhun("export", recording.id).err
+    workspace.resume(recording.id)
+    assert [each.label[-1] for each in workspace.utterances(recording.id)] == [*"12121"]

@@ -16,6 +16,7 @@ from tingzhun.acoustic.whisper.proposer import WhisperProposer
 from tingzhun.audio.endpoints import Segment
 from tingzhun.core.errors import ModelError
 from tingzhun.core.evidence import Evidence, TimedEvidence
+from tingzhun.core.messages import Message
 from tingzhun.core.options import Mode
 from tingzhun.core.units import SAMPLES_PER_FRAME
 from tingzhun.language.lexicon import Lexicon
@@ -70,10 +71,7 @@ class AcousticModel:
 
     def check_tells_speakers(self) -> None:
         if self.speaker_model is None:
-            raise ModelError(
-                f"no speaker model fits {self.encoder.name}; "
-                "telling speakers apart needs --whisper turbo or small"
-            )
+            raise ModelError(Message("no_speaker_model", name=self.encoder.name))
 
     def listen(
         self, segments: Sequence[Segment], *, proposes: bool = True, is_speech: bool = False
@@ -118,12 +116,10 @@ class AcousticModel:
 def choose_phone_model(encoder: Encoder, named: Path | None) -> Path:
     if named and not fits_encoder(named, encoder):
         raise ModelError(
-            f"{named}: this phone model was trained on {trained_on(named)}, and does not fit "
-            f"{encoder.name}; leave out --whisper"
+            Message(
+                "phone_model_misfit", place=named, trained_on=trained_on(named), name=encoder.name
+            )
         )
     if folder := named or shipped_head("phone_model", encoder):
         return folder
-    raise ModelError(
-        f"no shipped phone model fits {encoder.name}; give it as --proposer, or make one with "
-        "`tingzhun train --whisper` and give that as --phone-model"
-    )
+    raise ModelError(Message("no_phone_model", name=encoder.name))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from tingzhun.acoustic.heads import Head
+from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Floats
 from tingzhun.language.syllables import BLANK, FINALS, FIRST_FINAL, FIRST_INITIAL, TONES
 
@@ -101,7 +102,7 @@ class PhoneModel:
                 layer += self.groups[name]
             elif value and name not in self._announced:
                 self._announced.add(name)
-                logger.warning("No layer for the %s %s: using the general model", trait, value)
+                logger.warning(Message("no_group_layer", trait=trait, value=value))
         return layer
 
 

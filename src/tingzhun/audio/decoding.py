@@ -12,6 +12,7 @@ import av
 import numpy as np
 
 from tingzhun.core.errors import AudioError, DamagedAudioWarning
+from tingzhun.core.messages import Message
 from tingzhun.core.options import MAX_RECORDING_SECONDS
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
@@ -44,7 +45,7 @@ def decode(
                 origin += gap
             elif gap > _CLOCK_TOLERANCE:
                 if clock and gap > _NOTICEABLE_GAP and not faults:
-                    faults.append(f"{gap:.1f} s of sound is missing at {clock:.1f} s")
+                    faults.append(Message("sound_missing", gap=gap, clock=clock))
                 yield from resampler.flush()
                 yield from _silence(gap, resampler.channels(frame))
                 clock += gap
@@ -54,17 +55,21 @@ def decode(
         yield from resampler.flush()
         # Some demuxers give up on a damaged file without an error.
         if clock and clock < (stated := _sure_length(container, stream)) - 1:
-            faults.append(f"the sound ends at {clock:.1f} s of {stated:.1f} s")
+            faults.append(Message("sound_ends_early", clock=clock, stated=stated))
         elif isinstance(source, Path) and _is_cut_wave(source):
-            faults.append(f"the file is cut short at {clock:.1f} s")
+            faults.append(Message("file_cut_short", clock=clock))
     if not clock:
-        raise AudioError(f"{path}: no sound could be decoded ({(faults or ['it is empty'])[0]})")
+        cause = faults[0] if faults else Message("no_samples")
+        raise AudioError(Message("undecodable", place=path, cause=cause))
     if faults:
-        message = f"only the readable part was kept ({faults[0]})"
+        cause = faults[0]
+        message = Message("damaged", cause=cause)
         if on_damage:
             on_damage(message)
         else:
-            warnings.warn(f"{path}: {message}", DamagedAudioWarning, stacklevel=2)
+            warnings.warn(
+                Message("cause", place=path, cause=message), DamagedAudioWarning, stacklevel=2
+            )
 
 
 def decode_whole(path: Path) -> Samples:
@@ -77,6 +82,11 @@ def stated_length(source: Media) -> Seconds | None:
     with open_media(source) as container:
         _sound(container, source)
         return None if container.duration is None else container.duration / av.time_base
+
+
+def channel_count(source: Media) -> int:
+    with open_media(source) as container:
+        return _sound(container, source).codec_context.channels
 
 
 def has_audio(path: Path) -> bool:
@@ -95,22 +105,22 @@ def open_media(source: Media) -> Iterator[av.container.InputContainer]:
             file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
             if file.seekable():
                 if file.seek(0, os.SEEK_END) == 0:
-                    raise AudioError(f"{path}: the file is empty")
+                    raise AudioError(Message("empty_file", place=path))
                 file.seek(0)
         except OSError as error:
-            raise AudioError(f"{path}: {error.strerror}") from error
+            raise AudioError(Message("cause", place=path, cause=error.strerror)) from error
         try:
             # FFmpeg gets the bytes and no protocol, so a playlist can open no file or address.
             container = av.open(file, "r", options={"protocol_whitelist": "none"})
         except (av.FFmpegError, OSError) as error:
-            raise AudioError(f"{path}: not an audio or video file ({error.strerror})") from error
+            raise AudioError(Message("not_media", place=path, cause=error.strerror)) from error
         yield stack.enter_context(container)
 
 
 def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStream:
     stream = container.streams.best("audio")
     if not isinstance(stream, av.AudioStream):
-        raise AudioError(f"{_name(source)}: the file has no audio track")
+        raise AudioError(Message("no_audio_track", place=_name(source)))
     # Where timestamps may jump, the stated length may be a jump's.
     if not container.format.flags & av.format.Flags.ts_discont.value:
         _check_length(_sure_length(container, stream), source)
@@ -120,9 +130,7 @@ def _sound(container: av.container.InputContainer, source: Media) -> av.AudioStr
 def _check_length(length: Seconds, source: Media) -> None:
     if length > MAX_RECORDING_SECONDS:
         hours = MAX_RECORDING_SECONDS // 3600
-        raise AudioError(
-            f"{_name(source)}: longer than the limit of {hours} hours; cut it in parts"
-        )
+        raise AudioError(Message("recording_too_long", place=_name(source), hours=hours))
 
 
 def _name(source: Media) -> str:

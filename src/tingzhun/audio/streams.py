@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from tingzhun.audio.decoding import Resampler
 from tingzhun.core.errors import AudioError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import AudioEncoding, check_choice
 from tingzhun.core.units import SAMPLE_RATE, Samples
 
@@ -34,7 +35,9 @@ def read_arrays(chunks: Iterable[ArrayLike], sample_rate: int) -> Iterator[Sampl
 
 def check_rate(rate: int) -> None:
     if rate not in _RATES:
-        raise AudioError(f"the sample rate must be from {_RATES[0]} to {_RATES[-1]}, not {rate}")
+        raise AudioError(
+            Message("bad_sample_rate", minimum=_RATES[0], maximum=_RATES[-1], rate=rate)
+        )
 
 
 def _floats(chunks: Iterable[ArrayLike]) -> Iterator[Samples]:
@@ -43,13 +46,13 @@ def _floats(chunks: Iterable[ArrayLike]) -> Iterator[Samples]:
     for chunk in chunks:
         samples = np.asarray(chunk)
         if samples.dtype.kind != "f" and samples.dtype not in (np.int16, np.int32):
-            raise AudioError(f"samples must be floats, int16 or int32, not {samples.dtype}")
+            raise AudioError(Message("bad_sample_type", dtype=samples.dtype))
         if samples.ndim == 1:
             samples = samples[:, None]
         if samples.ndim != 2 or not 0 < samples.shape[1] <= _MAX_CHANNELS:
-            raise AudioError(f"samples must be [sample] or [sample, channel], not {samples.shape}")
+            raise AudioError(Message("bad_sample_shape", shape=samples.shape))
         if channels not in (None, samples.shape[1]):
-            raise AudioError("the number of channels changed in the middle of the stream")
+            raise AudioError(Message("channels_changed"))
         channels = samples.shape[1]
         full_scale = np.float32(1 if samples.dtype.kind == "f" else -np.iinfo(samples.dtype).min)
         for start in range(0, len(samples), SAMPLE_RATE):

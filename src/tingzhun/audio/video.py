@@ -5,12 +5,14 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
 
 from tingzhun.audio.decoding import open_media
 from tingzhun.core.errors import AudioError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Seconds
 
-_HEIGHT = 360
+_SHORTER_SIDE = 360  # pixels
 _FRAME_RATE = 15
 _LEAD: Seconds = 2  # some containers land after the time that a seek asks for
 
@@ -26,12 +28,9 @@ def video_piece(path: Path, start: Seconds, length: Seconds) -> bytes:
     with open_media(path) as container, av.open(file, "w", "webm") as output:
         source = _picture(container)
         if source is None:
-            raise AudioError("the recording has no picture")
-        size = source.codec_context
-        height = min(size.height, _HEIGHT) // 2 * 2
-        width = max(round(size.width * height / size.height / 2) * 2, 2)
+            raise AudioError(Message("no_picture"))
         options = {"deadline": "realtime", "cpu-used": "8", "b": "700k"}
-        stream = output.add_stream("libvpx", _FRAME_RATE, options, width=width, height=height)
+        stream = output.add_stream("libvpx", _FRAME_RATE, options)
         assert isinstance(stream, av.VideoStream)
         origin = (container.start_time or 0) / av.time_base + start
         try:
@@ -42,14 +41,24 @@ def video_piece(path: Path, start: Seconds, length: Seconds) -> bytes:
                 while following and (following.time or 0) <= origin + number / _FRAME_RATE:
                     shown, following = following, next(frames, None)
                 if shown:
-                    small = shown.reformat(width, height, "yuv420p")
-                    copy = av.VideoFrame.from_ndarray(small.to_ndarray(), "yuv420p")
+                    copy = _upright(shown)
+                    if not (codec := stream.codec_context).is_open:
+                        codec.width, codec.height = copy.width, copy.height
                     copy.pts, copy.time_base = number, Fraction(1, _FRAME_RATE)
                     output.mux(stream.encode(copy))
             output.mux(stream.encode(None))
         except av.FFmpegError as error:
-            raise AudioError(f"the picture cannot be decoded ({error.strerror})") from error
+            raise AudioError(Message("undecodable_picture", cause=error.strerror)) from error
     return file.getvalue()
+
+
+def _upright(frame: av.VideoFrame) -> av.VideoFrame:
+    """Return a small copy, turned as its file says. A phone stores a portrait on its side."""
+    scale = min(_SHORTER_SIDE / min(frame.width, frame.height), 1)
+    width, height = (max(round(side * scale / 2) * 2, 2) for side in (frame.width, frame.height))
+    pixels = frame.reformat(width, height, "rgb24").to_ndarray()
+    turned = np.rot90(pixels, round(frame.rotation / 90))
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(turned, np.uint8), "rgb24")
 
 
 def _picture(container: av.container.InputContainer) -> av.VideoStream | None:

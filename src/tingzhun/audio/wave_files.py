@@ -71,6 +71,12 @@ def read_wave(path: Path, start: Seconds, end: Seconds) -> bytes:
     return wave_header(len(data) // 2) + data
 
 
+def read_samples(path: Path, start: Seconds) -> Samples:
+    """Return a file's samples from that time on."""
+    pcm = np.fromfile(path, "<i2", offset=HEADER_BYTES + 2 * to_samples(start))
+    return pcm.astype(np.float32) / np.float32(_FULL_SCALE)
+
+
 def wave_peaks(path: Path, start: Seconds, step: int) -> NDArray[np.int16]:
     """Return the highest sample in each whole `step` samples."""
     peaks = [np.zeros(0, np.int16)]

@@ -14,6 +14,7 @@ from tingzhun.cli.options import (
     choice,
 )
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import TextFormat
 
 
@@ -59,7 +60,7 @@ def align(
                 sentences, counted(recognizer.listen(audio), bar), recognizer.searcher
             )
         except FormatError as error:
-            raise FormatError(f"{text}: {error}") from error
+            raise FormatError(Message("cause", place=text, cause=error)) from error
 
     suffix = output.suffix.lower()[1:] if output else ""
     form = format or (suffix if suffix in ("txt", "json", "vtt") else "srt")
@@ -76,9 +77,16 @@ def align(
 
     for each in result.disagreements:
         texts = " | heard: ".join(filter(None, [each.script, each.heard]))
-        report(f"{clock(to_milliseconds(each.start))[:8]} {each.kind}: {texts}")
-    report(f"Timed {len(result.drafts)} of {len(sentences)} sentences")
+        report(
+            Message(
+                "disagreement",
+                time=clock(to_milliseconds(each.start))[:8],
+                kind=each.kind,
+                texts=texts,
+            )
+        )
+    report(Message("timed", count=len(result.drafts), total=len(sentences)))
     if store or workspace:
         with Workspace(workspace, recognizer) as opened:
             number = opened.add_timed(audio, result.heard, result.drafts).id
-        report(f"Stored as recording {number}; `tingzhun serve` opens it")
+        report(Message("stored_as", number=number))

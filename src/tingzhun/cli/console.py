@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Never, TextIO
 
+from tingzhun.cli.chinese import console_language
 from tingzhun.core.errors import AudioError, OutputError
+from tingzhun.core.messages import Message, translated
 
 if TYPE_CHECKING:  # tqdm is imported where it is used, as it would add a tenth to `--help`
     from tqdm import tqdm
@@ -17,7 +19,7 @@ _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
 def report(message: str) -> None:
-    show(f"{message}\n", sys.stderr)
+    show(f"{translated(message, console_language())}\n", sys.stderr)
 
 
 def show(text: str, stream: TextIO | None = None) -> None:
@@ -47,7 +49,7 @@ def for_each_file(paths: Iterable[Path], work: Callable[[Path], object]) -> int:
         try:
             work(path)
         except (AudioError, OutputError) as error:
-            report(f"error: {error}")
+            report(Message("error", what=error))
             status = 1
     return status
 
@@ -59,4 +61,4 @@ def needs_ascii_json() -> bool:
 
 class ConsoleHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        report(record.getMessage())
+        report(record.msg if isinstance(record.msg, Message) else record.getMessage())

@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 from tingzhun.cli.console import for_each_file, report, show
 from tingzhun.cli.options import Overwrite, RecognizerOptions
 from tingzhun.core.errors import AudioError, FormatError
+from tingzhun.core.messages import Message, translated
 
 _MAX_ENROLLED_SYLLABLES = 24
 
@@ -32,8 +33,8 @@ def build(source: Path, folder: Path, /) -> None:
     problems: list[str] = []
     count = build_pack(source, folder, Lexicon(), problems)
     for problem in problems:
-        report(f"warning: {problem}")
-    report(f"Wrote {count:,} terms; use them with --domain {folder}")
+        report(Message("warning", what=problem))
+    report(Message("wrote_pack", count=count, folder=folder))
 
 
 @app.command
@@ -53,7 +54,7 @@ def check(pack: _PackName, /) -> int:
         ("Names that sound alike", found.homophones),
         ("Names that sound like common words", found.clashes),
     ):
-        show(f"\n{title}: {len(lines)}\n" + "".join(f"  {line}\n" for line in lines))
+        show(f"\n{title}: {len(lines)}\n" + "".join(f"  {translated(line)}\n" for line in lines))
     return int(bool(found.errors))
 
 
@@ -85,11 +86,11 @@ def enroll(
         ways = recognizer.transcribe_syllables(path)
         if not ways or not 1 < len(ways[0]) <= _MAX_ENROLLED_SYLLABLES:
             raise AudioError(
-                f"{path}: expected the name alone, of 2 to {_MAX_ENROLLED_SYLLABLES} syllables"
+                Message("not_a_lone_name", place=path, maximum=_MAX_ENROLLED_SYLLABLES)
             )
         heard = [" ".join(map(spell, way)) for way in ways]
         add_recording(folder, listed, path, heard)
-        report(f"{path}: enrolled {listed} as {', or '.join(heard)}")
+        report(Message("enrolled", place=path, listed=listed, names=", or ".join(heard)))
 
     return for_each_file(files, add)
 
@@ -118,9 +119,9 @@ def graph(
     folder = find_pack(pack)
     path = grammar or next(iter(pack_files(folder)["grammar"]), None)
     if path is None:
-        raise FormatError(f"{pack}: the pack has no grammar; name one with --grammar")
+        raise FormatError(Message("no_grammar", place=pack))
     check_new(output, overwrite=overwrite)
     graphs = pruning_graphs(folder, path)
     write_whole(output, draw_graphs(graphs).encode())
     show("".join(f"{title}\n" for title in graphs))
-    report(f"Wrote {output}")
+    report(Message("wrote", output=output))

@@ -6,6 +6,7 @@ from pathlib import Path
 from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.options import GuidanceOptions, Manifest, Overwrite, RecognizerOptions, TextOrJson
 from tingzhun.core.errors import AudioError
+from tingzhun.core.messages import Message
 
 _ROWS = {
     "utterances": ("Utterances", "d"),
@@ -49,7 +50,7 @@ def evaluate(
         try:
             results.append(score_entry(recognizer, entry, loaded))
         except AudioError as error:
-            report(f"error: {error}")
+            report(Message("error", what=error))
     if not results:
         return 1
     summary = summarise(results, loaded)
@@ -100,13 +101,22 @@ def tune(
         try:
             hearings.append(hear(recognizer, entry))
         except AudioError as error:
-            report(f"Left out: {error}")
+            report(Message("left_out", cause=error))
     result = tune_weights(recognizer, hearings, loaded)
     saved = {VERSION_KEY: SCORES_VERSION, **result.weights}
     write_whole(output, f"{json.dumps(saved, indent=2)}\n".encode())
-    outcome = "the new" if result.errors_after <= result.errors_before else "the old"
+    outcome = (
+        Message("new_weights")
+        if result.errors_after <= result.errors_before
+        else Message("old_weights")
+    )
     report(
-        f"Errors in the {result.characters:,} characters that were held back went from "
-        f"{result.errors_before} to {result.errors_after}, so {output} has {outcome} "
-        "weights. Use it with --weights"
+        Message(
+            "tuned",
+            characters=result.characters,
+            errors_before=result.errors_before,
+            errors_after=result.errors_after,
+            output=output,
+            outcome=outcome,
+        )
     )

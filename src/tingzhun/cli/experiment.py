@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import GuidanceOptions, Overwrite, RecognizerOptions, SeveralFiles
 from tingzhun.core.errors import TingzhunError
+from tingzhun.core.messages import Message
 
 if TYPE_CHECKING:
     from tingzhun.evaluation.domain_experiments import Vocabularies
@@ -83,7 +84,7 @@ def parts(
     from tingzhun.evaluation.domain_experiments import compare_parts
 
     if not (guidance.domain or guidance.terms):
-        raise TingzhunError("name the pack with --domain")
+        raise TingzhunError(Message("needs_pack"))
     recognizer, hearings = _listen(manifests, options, keep_lattices=True)
     table = compare_parts(recognizer, hearings, guidance.load(lambda: recognizer))
     _show_table(table, ["sentences"], options)
@@ -117,11 +118,11 @@ def adaptation(
     from tingzhun.evaluation.reporting import markdown, plot_curves
 
     if not (trials := list(run_trials(*_listen(manifests, options)))):
-        raise TingzhunError("no speaker has two recordings or more")
+        raise TingzhunError(Message("too_few_recordings_each"))
     show(markdown(adaptation_table(trials)))
     if options.plot:
         plot_curves(learning_curves(trials), "utterances corrected", options.plot)
-        report(f"Wrote {options.plot}")
+        report(Message("wrote", output=options.plot))
 
 
 def _listen(
@@ -159,4 +160,4 @@ def _show_table(table: "Table", series: list[str], options: _ExperimentOptions) 
     show(markdown(table))
     if options.plot:
         plot(table, series, options.plot)
-        report(f"Wrote {options.plot}")
+        report(Message("wrote", output=options.plot))

@@ -15,6 +15,7 @@ from tingzhun.cli.options import (
     open_workspace,
 )
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 
 if TYPE_CHECKING:
     from tingzhun.formats.tables.manifests import Entry
@@ -76,7 +77,7 @@ def export_speaker(
 
     with open_workspace(workspace) as opened:
         check_new(file, overwrite=overwrite)
-        report(f"Wrote {opened.speakers.export(name, file)} utterances to {file}")
+        report(Message("wrote_utterances", count=opened.speakers.export(name, file), file=file))
 
 
 @speakers.command(name="import")
@@ -142,7 +143,7 @@ def import_words(file: Path, /, *, workspace: WorkspaceFolder = None) -> None:
     Example: tingzhun words import names.xlsx
     """
     with open_workspace(workspace, create=True) as opened:
-        report(f"Added {opened.words.import_from(file):,} words")
+        report(Message("added_words", count=opened.words.import_from(file)))
 
 
 @words.command(name="forget")
@@ -162,9 +163,11 @@ def _entries_of(speaker: str, traits: TraitOptions, manifest: Path) -> list["Ent
     entries = read_manifest(manifest)
     names = list(dict.fromkeys(entry.speaker for entry in entries))
     if len(names) > 1 and speaker not in names:
+        first = ", ".join(names[:5]) + ", …" * (len(names) > 5)
         raise FormatError(
-            f"{manifest}: {speaker} is none of its {len(names)} speakers "
-            f"({', '.join(names[:5])}{', …' * (len(names) > 5)})"
+            Message(
+                "speaker_not_listed", place=manifest, speaker=speaker, count=len(names), first=first
+            )
         )
     return [
         replace(entry, accent=traits.accent or entry.accent, gender=traits.gender or entry.gender)
@@ -178,12 +181,15 @@ def _report_adaptation(result: "Adaptation") -> None:
     from tingzhun.learning.adaptation import MIN_LESSONS
 
     if result.lessons < MIN_LESSONS:
-        report(
-            f"A voice needs {MIN_LESSONS} utterances that match their text, not {result.lessons}"
-        )
+        report(Message("too_few_lessons", minimum=MIN_LESSONS, lessons=result.lessons))
         return
+    outcome = Message("voice_kept") if result.voice else Message("voice_dropped")
     report(
-        f"Adapted on {result.lessons} utterances. Errors on those held back went from "
-        f"{result.errors_before} to {result.errors_after}, so the new voice is "
-        f"{'kept' if result.voice else 'not kept'}"
+        Message(
+            "adapted",
+            lessons=result.lessons,
+            errors_before=result.errors_before,
+            errors_after=result.errors_after,
+            outcome=outcome,
+        )
     )

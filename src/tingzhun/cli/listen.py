@@ -20,6 +20,7 @@ from tingzhun.cli.options import (
     choice,
 )
 from tingzhun.core.errors import AudioError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def listen(
         has_partials=captions.has_partials,
         segment=segment,
     )
-    report("Listening (Ctrl+C stops)")
+    report(Message("listening"))
     try:
         with suppress(KeyboardInterrupt):  # the last words are still to be shown
             for block in blocks:
@@ -114,7 +115,7 @@ def _microphone(name: str | None) -> tuple[int, Iterator[bytes]]:
     try:
         import sounddevice
     except OSError as error:
-        raise AudioError(f"{error}: install it (libportaudio2), or pipe audio in") from error
+        raise AudioError(Message("needs_portaudio", place=error)) from error
     device = int(name) if name and name.isdecimal() else name
     captured: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     try:
@@ -126,15 +127,14 @@ def _microphone(name: str | None) -> tuple[int, Iterator[bytes]]:
         )
     except (ValueError, sounddevice.PortAudioError) as error:
         names = [each["name"] for each in sounddevice.query_devices() if each["max_input_channels"]]
-        raise AudioError(
-            f"no microphone ({error}); there are: {', '.join(names) or 'none'}"
-        ) from error
+        listed = ", ".join(names) or Message("none")
+        raise AudioError(Message("no_microphone", cause=error, listed=listed)) from error
 
     def blocks() -> Iterator[bytes]:
         with microphone:
             while microphone.active:
                 with suppress(queue.Empty):  # Windows lets no Ctrl+C into an endless wait
                     yield captured.get(timeout=0.5)
-        raise AudioError("the microphone has stopped")
+        raise AudioError(Message("microphone_stopped"))
 
     return round(microphone.samplerate), blocks()

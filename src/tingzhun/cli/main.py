@@ -25,8 +25,10 @@ from tingzhun.cli import (
     transcribe,
     workspace,
 )
+from tingzhun.cli.chinese import ChineseHelp, console_language, wrong_arguments
 from tingzhun.cli.console import ConsoleHandler, report, show
 from tingzhun.core.errors import BadLineWarning, DamagedAudioWarning, TingzhunError
+from tingzhun.core.messages import Message, language
 
 _WRONG_ARGUMENTS = 2
 
@@ -41,9 +43,7 @@ app = App(
         negative="", json_dict=False, json_list=False, allow_repeating=True
     ),
     version_flags=[],
-    # Rich's panels would double the time of `--help`.
     help_format="plaintext",
-    help_formatter="plain",
 )
 
 
@@ -68,6 +68,9 @@ for command in _COMMANDS:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     _prepare_streams()
+    language.set(console_language())
+    # Rich's panels would double the time of `--help`.
+    app.help_formatter = ChineseHelp() if language.get() == "zh" else "plain"
     logger = logging.getLogger("tingzhun")
     logger.handlers, logger.propagate = [ConsoleHandler()], False
     logger.setLevel(logging.INFO)
@@ -75,14 +78,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DamagedAudioWarning)
             warnings.simplefilter("always", BadLineWarning)
-            warnings.showwarning = lambda message, *_, **__: report(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: report(
+                Message("warning", what=message)
+            )
             status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except CycloptsError as error:
-        report(f"error: {error}")
+        report(Message("error", what=wrong_arguments(error)))
         return _WRONG_ARGUMENTS
     except TingzhunError as error:
-        report(f"error: {error}")
+        report(Message("error", what=error))
         return 1
     except KeyboardInterrupt:
         return 130

@@ -8,6 +8,7 @@ from cyclopts import App
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import Overwrite, RecognizerOptions
 from tingzhun.core.errors import ModelError
+from tingzhun.core.messages import Message
 from tingzhun.runtime.bundles import find_damage, read_bundle, stored_models, write_bundle
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, used_models
 
@@ -24,7 +25,7 @@ def list_models() -> None:
     for folder in stored_models():
         size = sum(path.stat().st_size for path in folder.iterdir())
         show(f"{folder.name}\t{size / 1e6:.0f} MB\n")
-    report(f"In {cache_root()}" if stored_models() else "None yet: tingzhun models download")
+    report(Message("models_in", folder=cache_root()) if stored_models() else Message("no_models"))
 
 
 @app.command
@@ -36,7 +37,7 @@ def download(*, models: RecognizerOptions = RecognizerOptions()) -> None:
     for folder in filter(find_damage, stored_models()):
         shutil.rmtree(folder)
     models.load()
-    report(f"The models are ready in {cache_root()}")
+    report(Message("models_ready", folder=cache_root()))
 
 
 @app.command
@@ -50,7 +51,7 @@ def verify() -> None:
         state = "whole" if (folder / CHECKSUMS).exists() else "has no checksums"
         show(f"{folder.name}\t{f'{name} is damaged' if name else state}\n")
     if any(faults.values()) or not faults:
-        raise ModelError("run `tingzhun models download`, or import the models")
+        raise ModelError(Message("needs_models"))
 
 
 @app.command
@@ -68,7 +69,7 @@ def export(
     models.load()
     with writing_whole(file) as opened:
         write_bundle(opened, sorted(used_models))
-    report(f"Wrote {file} ({file.stat().st_size / 1e6:.0f} MB)")
+    report(Message("wrote_models", file=file, megabytes=file.stat().st_size / 1000000.0))
 
 
 @app.command(name="import")
@@ -77,4 +78,4 @@ def import_models(file: Path, /) -> None:
 
     Example: tingzhun models import models.zip
     """
-    report(f"Imported {', '.join(read_bundle(file))}")
+    report(Message("imported", names=", ".join(read_bundle(file))))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from cyclopts import Parameter, Token, validators
 
+from tingzhun.core.messages import Message
 from tingzhun.core.options import (
     BERT,
     LINE_WIDTH,
@@ -31,7 +32,7 @@ def choice(choices: object) -> Parameter:
 
     def convert(_: object, tokens: Sequence[Token]) -> str:
         if (value := tokens[0].value.lower()) not in get_args(choices):
-            raise ValueError(f"Expected one of {', '.join(get_args(choices))}.")
+            raise ValueError(Message("expected_choice", names=", ".join(get_args(choices))))
         return value
 
     return Parameter(converter=convert)
@@ -39,20 +40,20 @@ def choice(choices: object) -> Parameter:
 
 def _whole_number(_: object, tokens: Sequence[Token]) -> int:
     if not tokens[0].value.isdecimal():  # cyclopts itself would round 1.5
-        raise ValueError("Expected a whole number.")
+        raise ValueError(Message("expected_whole_number"))
     return int(tokens[0].value)
 
 
 def _decimal(_: object, tokens: Sequence[Token]) -> float:
     if not tokens[0].value.replace(".", "", 1).isdecimal():
-        raise ValueError("Expected a number such as 0.5.")
+        raise ValueError(Message("expected_number"))
     return float(tokens[0].value)
 
 
 def _speaker_count(_: object, tokens: Sequence[Token]) -> SpeakerCount:
     text = tokens[0].value
     if text.lower() != "auto" and not (text.isdecimal() and 0 < int(text) <= MAX_SPEAKERS):
-        raise ValueError(f"Expected auto, or 1 to {MAX_SPEAKERS}.")
+        raise ValueError(Message("expected_speaker_count", maximum=MAX_SPEAKERS))
     return int(text) if text.isdecimal() else "auto"
 
 

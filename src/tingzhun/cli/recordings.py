@@ -19,6 +19,7 @@ from tingzhun.cli.options import (
     open_workspace,
 )
 from tingzhun.core.errors import OutputError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import EXPORT_SUFFIXES, ExportFormat
 
 if TYPE_CHECKING:
@@ -104,24 +105,24 @@ def export(
         output: Write this file instead of printing.
     """
     from tingzhun.formats.files import check_new, writing_whole
-    from tingzhun.formats.transcripts.rendering import render
     from tingzhun.workspace import exporting
 
     form = format or (EXPORT_SUFFIXES.get(output.suffix.lower()) if output else "txt")
     if form is None:
-        raise OutputError(f"{output}: give --format, or one of {', '.join(EXPORT_SUFFIXES)}")
+        raise OutputError(Message("unknown_suffix", place=output, names=", ".join(EXPORT_SUFFIXES)))
     with open_workspace(workspace) as opened:
+        if not opened.recordings.get(recording).is_complete:
+            report(Message("warning", what=Message("partial_export")))
         if output:
             check_new(output, overwrite=overwrite)
             with writing_whole(output) as file:
                 exporting.export(opened, recording, file, form, writing.script, writing.cue_style())
-            report(f"Wrote {output}")
+            report(Message("wrote", output=output))
         elif form in ("docx", "manifest"):
-            raise OutputError(f"{form} is not text: name a file with --output")
+            raise OutputError(Message("needs_output", form=form))
         else:
-            name = opened.recordings.get(recording).name
-            found = opened.export(recording, writing.script).utterances
-            show("".join(render(found, form, name, writing.cue_style(), needs_ascii_json())))
+            how = form, writing.script, writing.cue_style()
+            show("".join(exporting.as_text(opened, recording, *how, ascii_only=needs_ascii_json())))
 
 
 @app.command
@@ -148,7 +149,7 @@ def delete(recording: RecordingNumber, /, *, workspace: WorkspaceFolder = None) 
     """
     with open_workspace(workspace) as opened:
         opened.recordings.delete(recording)
-    report(f"In the trash; to undo: tingzhun recordings restore {recording}")
+    report(Message("trashed", recording=recording))
 
 
 @app.command

@@ -16,6 +16,7 @@ from cyclopts import Parameter
 from tingzhun.cli.console import report
 from tingzhun.cli.options import Count, ModelOptions, WorkspaceFolder
 from tingzhun.core.errors import TingzhunError
+from tingzhun.core.messages import Message
 
 if TYPE_CHECKING:
     from tingzhun.server.guard import Access
@@ -62,7 +63,7 @@ def serve(
         opened.models.proposers = {each.name: each for each in proposers}
         server = make_server(Service(opened, offer, Limits()), listener, access)
         address = _address(listener, access)
-        report(f"The workbench is at {address} (Ctrl+C stops it)")
+        report(Message("serving", address=address))
         if not no_browser and _has_desktop():
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.run([listener])
@@ -74,7 +75,7 @@ def _access(host: str, other_names: Sequence[str]) -> "Access":
 
     token = os.environ.get("TINGZHUN_TOKEN") or None
     if token and not re.fullmatch(r"[\w.~-]{12,}", token, re.ASCII):
-        raise TingzhunError("TINGZHUN_TOKEN needs 12 or more letters, digits or any of _.~-")
+        raise TingzhunError(Message("weak_token"))
     if token is None and (other_names or not is_loopback(host)):
         token = secrets.token_urlsafe(24)
     return Access(token, {name.lower() for name in (host, socket.gethostname(), *other_names)})

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from tingzhun.cli.console import report
 from tingzhun.cli.options import Amount, Count, Overwrite, Positive
 from tingzhun.core.errors import FormatError, OutputError, TingzhunError
+from tingzhun.core.messages import Message
 
 
 def train(
@@ -53,15 +54,15 @@ def train(
 
     # All that can fail is tried before the hour of training, and not after it.
     if not groups_only and find_spec("torch") is None:
-        raise TingzhunError('training needs PyTorch: in a clone, run pip install ".[train]"')
+        raise TingzhunError(Message("needs_torch"))
     path = output_dir / (GROUPS_FILE if groups_only else WEIGHTS_FILE)
     if path.exists() and not overwrite:
-        raise OutputError(f"{path}: a model is already there; pass --overwrite to replace it")
+        raise OutputError(Message("model_exists", place=path))
     corpora = list(map(read_manifest, manifests))
     entries = [entry for corpus in corpora for entry in corpus]
     others = [entry for manifest in held_out for entry in read_manifest(manifest)] or None
     if groups_only and not by_group(entries):
-        raise FormatError(f"{manifests[0]}: no recording has an accent or a gender")
+        raise FormatError(Message("no_traits", place=manifests[0]))
     write_whole(probe := path.with_suffix(".partial"), b"")
     probe.unlink()
 
@@ -79,4 +80,4 @@ def train(
     if by_group(entries):
         recognizer = Recognizer(mode="fast", whisper=whisper, phone_model=output_dir)
         write_whole(output_dir / GROUPS_FILE, fit_groups(recognizer, entries, others, seed))
-    report(f"Wrote {path}; use it with --phone-model {output_dir}")
+    report(Message("wrote_phone_model", path=path, output_dir=output_dir))

@@ -24,6 +24,7 @@ from tingzhun.cli.options import (
 )
 from tingzhun.core.errors import AudioError, TingzhunError
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message, message_of, without_place
 from tingzhun.core.options import TextFormat
 from tingzhun.core.transcript import Utterance
 from tingzhun.formats.files import OutputFolder
@@ -87,7 +88,7 @@ class Output:
 
     def write(self, transcriber: Transcriber, path: Path) -> None:
         if path.is_dir():
-            raise AudioError(f"{path}: the folder has no audio or video files")
+            raise AudioError(Message("empty_folder", place=path))
         form, length = transcriber.job.format, stated_length(path)
         with progress_bar(path.name, length) as bar:
             found = transcriber.utterances(path, partial(counted, bar=bar))
@@ -97,13 +98,14 @@ class Output:
                 show(f"==> {path} <==\n")
             found = self._with_side_outputs(itertools.chain(first, found), path, form)
             parts = transcriber.render(found, path, not self.results and needs_ascii_json())
-            outcome = "done" if first else "no speech found"
+            outcome = Message("done") if first else Message("no_speech")
             if self.results:
-                outcome += f", wrote {self.results.write(path.stem, form, parts)}"
+                written = self.results.write(path.stem, form, parts)
+                outcome = Message("done_and_wrote", outcome=outcome, written=written)
             else:
                 for part in parts:
                     show(part)
-        report(f"{path}: {outcome}")
+        report(Message("cause", place=path, cause=outcome))
 
     def _with_side_outputs(
         self, utterances: Iterable[Utterance], path: Path, form: TextFormat
@@ -113,7 +115,7 @@ class Output:
         for number, utterance in enumerate(utterances, 1):
             yield utterance
             if (grammar := utterance.understanding.grammar) and grammar.rule is None:
-                report(f"{path}, {utterance.start:.1f} s: outside the grammar")
+                report(Message("outside_grammar", path=path, start=utterance.start))
             if self.shows_candidates:
                 show(draw_columns(utterance.columns, shutil.get_terminal_size().columns), stream)
             if self.lattices and utterance.lattice:
@@ -126,7 +128,7 @@ def transcribe_archive(
 ) -> int:
     """Do the files that have no result yet, report on them, and return the exit status."""
     if scheduler and job.guidance.reads_workspace:
-        raise TingzhunError("workers cannot share a workspace; export its words, and give --terms")
+        raise TingzhunError(Message("workers_need_terms"))
     results = plan(source, folder, job.format)
     left = [path for path, result in results.items() if overwrite or not result.exists()]
     work = partial(_outcome, uuid.uuid4().hex, _with_absolute_paths(job))
@@ -140,8 +142,11 @@ def transcribe_archive(
         _loaded.clear()
         failed = sum(each.text is None for each in remarkable)
         for each in remarkable:
-            report(f"{'error' if each.text is None else 'warning'}: {each.path}: {each.remark}")
-        report(f"{done} done, {len(results) - len(left)} done before, {failed} failed")
+            what = Message("cause", place=each.path, cause=each.remark)
+            report(
+                Message("error", what=what) if each.text is None else Message("warning", what=what)
+            )
+        report(Message("batch_done", done=done, count=len(results) - len(left), failed=failed))
         if remarkable or (left and (folder / REPORT).exists()):
             write_report(folder, remarkable)
     return int(failed > 0)
@@ -156,13 +161,13 @@ def _outcome(run: str, job: Job, path: Path) -> Outcome:
         found = transcriber.utterances(path, on_damage=damage.append)
         text = "".join(transcriber.render(found, path, is_ascii=False))
     except AudioError as error:
-        return Outcome(path, None, str(error).removeprefix(f"{path}: "))
+        return Outcome(path, None, without_place(message_of(error)))
     except TingzhunError:
         raise
     except Exception as error:  # one odd file must not stop ten thousand
         logger.exception("%s", path)
-        return Outcome(path, None, f"an internal fault: {error!r}")
-    return Outcome(path, text, "; ".join(damage))
+        return Outcome(path, None, Message("internal_fault", cause=repr(error)))
+    return Outcome(path, text, next(iter(damage), ""))
 
 
 _loaded: dict[str, Transcriber] = {}  # for the run that this process last worked for

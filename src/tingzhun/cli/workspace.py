@@ -7,6 +7,7 @@ from cyclopts import App
 
 from tingzhun.cli.console import report, show
 from tingzhun.cli.options import WHOLE_NUMBER, Overwrite, WorkspaceFolder, open_workspace
+from tingzhun.core.messages import Message
 
 app = App(name="workspace", help="Settings, backups and the trash.")
 
@@ -68,4 +69,4 @@ def empty_trash(*, workspace: WorkspaceFolder = None) -> None:
     Example: tingzhun workspace empty-trash
     """
     with open_workspace(workspace) as opened:
-        report(f"Removed {opened.empty_trash()} recordings")
+        report(Message("emptied_trash", count=opened.empty_trash()))

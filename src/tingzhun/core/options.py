@@ -2,6 +2,8 @@
 
 from typing import Literal, get_args
 
+from tingzhun.core.messages import Message
+
 Mode = Literal["accurate", "fast"]
 ChineseScript = Literal["simplified", "traditional"]
 SpeakerCount = Literal["auto"] | int | None
@@ -10,6 +12,7 @@ AudioEncoding = Literal["pcm16", "mulaw", "alaw"]
 Punctuation = Literal["keep", "trim", "none"]
 TextFormat = Literal["txt", "json", "srt", "vtt"]
 ExportFormat = Literal[TextFormat, "docx", "manifest"]
+
 
 WHISPERS = {"turbo": "openai/whisper-large-v3-turbo", "small": "openai/whisper-small"}
 BERT = "google-bert/bert-base-chinese"
@@ -30,12 +33,14 @@ SEGMENT_SECONDS = 0.1  # of live audio, in the buffer pool
 def check_speaker_count(speakers: SpeakerCount, channels: Channels) -> int | None:
     """Check the option, and return the number of speakers, or None for "auto"."""
     if channels == "split":
-        raise ValueError("speakers are told apart by channel or by voice, not by both")
+        raise ValueError(Message("channels_and_speakers"))
     if speakers != "auto" and speakers not in range(1, MAX_SPEAKERS + 1):
-        raise ValueError(f"speakers must be auto, or from 1 to {MAX_SPEAKERS}, not {speakers!r}")
+        raise ValueError(Message("bad_speaker_count", maximum=MAX_SPEAKERS, speakers=speakers))
     return speakers if isinstance(speakers, int) else None
 
 
 def check_choice(name: str, value: str, choices: object) -> None:
     if value not in get_args(choices):
-        raise ValueError(f"{name} must be {' or '.join(get_args(choices))}, not {value!r}")
+        raise ValueError(
+            Message("bad_choice", name=name, names=" or ".join(get_args(choices)), value=value)
+        )

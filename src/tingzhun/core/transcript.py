@@ -99,9 +99,10 @@ class CueEdit(NamedTuple):
     """A subtitler's decision. It names a character by a time, which outlives any search."""
 
     at: Seconds
-    # A cue starts at that character, or must not. `start` and `end` make it the first or the last
-    # of its cue, and put that edge at `to`.
-    kind: Literal["break", "join", "start", "end"]
+    # `break`: a cue starts at that character. `join`: none does. `keep`: all between the breaks
+    # around it is one cue. `start` and `end` put that edge of its cue at `to`, and also break there
+    # unless the cue is kept.
+    kind: Literal["break", "join", "keep", "start", "end"]
     to: Seconds = 0
 
     def place(self, timed: Sequence[Column] | Sequence[Word]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message, message_of
 from tingzhun.domain.grammar import Grammar
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.names import Name, gather_names
@@ -32,12 +33,12 @@ def check_pack(folder: Path, lexicon: Lexicon) -> Report:
     names = gather_names(pack.terms)
     knowledge = Knowledge(pack.facts)
     errors += [
-        f"{entity} belongs to itself, by way of {'、'.join(homes)}"
+        Message("circular_fact", entity=entity, names="、".join(homes))
         for entity, homes in knowledge.homes.items()
         if entity in knowledge.ancestors([entity])
     ]
     errors += [
-        f"{folder / path}: the recording of {term} is missing"
+        Message("missing_enrolment", place=folder / path, term=term)
         for term, _, path in recorded(folder)
         if path and not (folder / path).is_file()
     ]
@@ -45,7 +46,7 @@ def check_pack(folder: Path, lexicon: Lexicon) -> Report:
         try:
             Grammar(read_jsgf(path), {kind for name in names.values() for kind in name.kinds})
         except FormatError as error:
-            errors.append(str(error))
+            errors.append(message_of(error))
     by_syllables: dict[tuple[int | str, ...], dict[str, tuple[Name, str]]] = defaultdict(dict)
     for name in names.values():
         try:
@@ -57,7 +58,9 @@ def check_pack(folder: Path, lexicon: Lexicon) -> Report:
                     name.text, (name, _spelled(pronunciation.symbols))
                 )
         except ValueError as error:
-            errors += [] if name.is_short else [f"{name.terms[0].origin}: {error}"]
+            errors += (
+                [] if name.is_short else [Message("cause", place=name.terms[0].origin, cause=error)]
+            )
     homophones = [
         "; ".join(_described(*each, knowledge) for each in group.values())
         for group in by_syllables.values()

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message, dump_message
 from tingzhun.core.terms import BELONG, Term
 from tingzhun.core.units import Floats
 from tingzhun.domain.library import Form, Library
@@ -46,7 +47,7 @@ def compile_file(path: Path) -> dict[str, NDArray[Any]]:
     terms = read_terms(path, problems)
     if problems and not terms:
         raise FormatError(problems[0])
-    return compile_terms(terms, problems or [f"{path}: the file lists no terms"] * (not terms))
+    return compile_terms(terms, problems or [Message("no_terms", place=path)] * (not terms))
 
 
 def compile_pack(folder: Path) -> dict[str, NDArray[Any]]:
@@ -93,7 +94,8 @@ def _phrases(terms: Iterable[Term], role: Role = "phrases") -> Library:
 
 
 def _index(notes: dict[str, Any], **libraries: Library) -> dict[str, NDArray[Any]]:
-    return {"notes": json_array(notes)} | {
+    problems = list(map(dump_message, notes.get("problems", ())))
+    return {"notes": json_array(notes | {"problems": problems})} | {
         f"{part}.{name}": array
         for part, library in libraries.items()
         for name, array in library.arrays.items()
@@ -118,7 +120,9 @@ def build_library(
         try:
             ways = pronunciations(name)
         except ValueError as error:
-            problems += [] if name.is_short else [f"{name.terms[0].origin}: {error}"]
+            problems += (
+                [] if name.is_short else [Message("cause", place=name.terms[0].origin, cause=error)]
+            )
             continue
         about = name.text, [] if phrases else list(name.entities), name.kinds, name.is_short
         unless = [word for term in name.terms for word in term.unless]

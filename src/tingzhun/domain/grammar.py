@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.jsgf import Expansion, Rules
 from tingzhun.language.numerals import number_readings
 from tingzhun.language.tokens import TOKEN, to_script
@@ -34,14 +35,12 @@ class Grammar:
         self.steps = lru_cache(10_000)(self._steps)
         for part in sorted(parts, key=lambda part: part.origin):
             if part.form == "rule" and part.text not in rules.bodies and part.text not in kinds:
-                raise FormatError(
-                    f"{part.origin}: <{part.text}> is neither a rule nor a kind of the pack's terms"
-                )
+                raise FormatError(Message("unknown_rule", place=part.origin, text=part.text))
         self._looked_at = 0
         for name in rules.bodies:
             self.steps((Expansion("rule", name),))  # finds left recursion before any speech does
             if self._looked_at > 2 * _MAX_STATES + _MAX_USES * len(parts):
-                raise FormatError("the grammar's rules refer to each other too deeply")
+                raise FormatError(Message("grammar_too_deep"))
 
     def _steps(self, state: GrammarState) -> list[Step]:
         steps = []
@@ -57,7 +56,7 @@ class Grammar:
                 continue
             head, rest = pending[0], pending[1:]
             if len(seen) > _MAX_STATES:
-                raise FormatError("the grammar has too many ways to go on from one word")
+                raise FormatError(Message("grammar_too_wide"))
             if head.form == "word" and not TOKEN.search(head.text):  # punctuation is not said
                 waiting.append((rest, score, tags))
             elif head.form == "word":
@@ -66,7 +65,7 @@ class Grammar:
                 steps.append(Step("", head.text, rest, score, tags))
             elif head.form == "rule":
                 if len(rest) > len(state) + MAX_PENDING:
-                    raise FormatError(f"{head.origin}: the rule begins with itself; use * or +")
+                    raise FormatError(Message("left_recursion", place=head.origin))
                 waiting.append(((self._bodies[head.text], *rest), score, tags))
             elif head.form == "tag":
                 waiting.append((rest, score, (*tags, head.text)))

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.errors import BadLineWarning
+from tingzhun.core.messages import Message, load_message
 from tingzhun.core.terms import Fact, Term
 from tingzhun.core.weights import Voice
 from tingzhun.domain.compiling import (
@@ -124,7 +125,7 @@ class Guidance:
             term_weight,
             accent=accent,
             gender=gender,
-            problems=tuple(problem for note in notes for problem in note["problems"]),
+            problems=tuple(load_message(problem) for note in notes for problem in note["problems"]),
         )
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance
 
@@ -160,5 +161,5 @@ def _library(index: Arrays, part: str) -> Library:
 
 def _warn(problems: list[str]) -> None:
     more = len(problems) - _MAX_WARNINGS
-    for problem in problems[:_MAX_WARNINGS] + [f"and {more:,} more bad lines"] * (more > 0):
+    for problem in problems[:_MAX_WARNINGS] + [Message("more_bad_lines", count=more)] * (more > 0):
         warnings.warn(problem, BadLineWarning, stacklevel=3)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERM_LENGTH, Term
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.tokens import is_han, to_script
@@ -57,7 +58,7 @@ def tidy_terms(terms: Iterable[Term], lexicon: Lexicon, problems: list[str]) -> 
     for term in terms:
         others = (*term.aliases, *term.sounds_like)
         if max(map(len, (term.text, *others))) > MAX_TERM_LENGTH:
-            problems.append(f"{term.origin}: a term may have at most {MAX_TERM_LENGTH} characters")
+            problems.append(Message("term_too_long", place=term.origin, maximum=MAX_TERM_LENGTH))
             continue
         text = tidy(term.text, lexicon)
         if text != term.text or others or term.places or term.kind or term.unless:

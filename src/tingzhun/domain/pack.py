@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import BELONG, IS_A, REGION, Fact, Term
 from tingzhun.domain.names import Name, gather_names, key_of, tidy, tidy_terms
 from tingzhun.formats.jsgf import GRAMMAR_SUFFIXES
@@ -42,7 +43,7 @@ def find_pack(name: str | Path) -> Path:
         return folder
     if str(name).lower() in built_in:
         return built_in[str(name).lower()]
-    raise FormatError(f"{name}: neither a folder nor a built-in pack ({', '.join(built_in)})")
+    raise FormatError(Message("unknown_pack", place=name, names=", ".join(built_in)))
 
 
 def pack_files(folder: Path) -> dict[str, list[Path]]:
@@ -59,9 +60,9 @@ def pack_files(folder: Path) -> dict[str, list[Path]]:
     grammars = [path for path in paths if path.suffix.lower() in GRAMMAR_SUFFIXES]
     files["grammar"] = [path for path in grammars if path.stem.lower() == "grammar"] or grammars
     if len(files["grammar"]) > 1:
-        raise FormatError(f"{folder}: several grammars; name the main one grammar.jsgf")
+        raise FormatError(Message("several_grammars", place=folder))
     if not any(files.values()):
-        raise FormatError(f"{folder}: not a pack, as no file is named terms, facts or questions")
+        raise FormatError(Message("not_a_pack", place=folder))
     return files
 
 
@@ -120,9 +121,7 @@ def _recorded(path: Path, names: dict[str, Name], problems: list[str]) -> Iterat
     for row in read_table(path, headers, ("term", "heard")):
         name = names.get(key_of(row.cells.get("term", "")))
         if row.fault or name is None or not row.cells.get("heard"):
-            problems.append(
-                f"{row.place}: {row.fault or 'expected a term of the pack, and pinyin'}"
-            )
+            problems.append(row.problem(Message("bad_enrolment")))
             continue
         heard = tuple(row.cells["heard"].split("|"))
         yield Term(name.terms[0].text, name.terms[0].kind, sounds_like=heard, origin=row.place)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError, OutputError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import Fact, Term
 from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
 from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
@@ -25,17 +26,17 @@ _QUESTIONS = """\
 def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]) -> int:
     """Copy a pack, or convert a term file, whose other columns become facts. Gives its size."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise OutputError(f"{folder}: already there, and not an empty folder")
+        raise OutputError(Message("folder_in_use", place=folder))
     try:
         if not source.is_file() and not source.suffix:
             shutil.copytree(find_pack(source), folder, dirs_exist_ok=True)
             return len(read_pack(folder, lexicon, problems).terms)
         terms = tidy_terms(read_terms(source, problems), lexicon, problems)
         if not terms:
-            raise FormatError(problems[0] if problems else f"{source}: the file lists no terms")
+            raise FormatError(problems[0] if problems else Message("no_terms", place=source))
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise OutputError(f"{folder}: {error.strerror or error}") from error
+        raise OutputError(Message("cause", place=folder, cause=error.strerror or error)) from error
     write_terms(folder / "terms.tsv", terms)
     facts = (Fact(term.text, *pair) for term in terms for pair in term.properties)
     write_table(folder / "facts.tsv", Fact._fields, dict.fromkeys(facts))
@@ -46,12 +47,10 @@ def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]
 def find_term(folder: Path, text: str, lexicon: Lexicon) -> str:
     """Return the pack's own spelling of a term that is to be enrolled."""
     if folder.parent == BUILT_IN:
-        raise OutputError(
-            f"a built-in pack is read-only; copy it: tingzhun domain build {folder.name} FOLDER"
-        )
+        raise OutputError(Message("read_only_pack", name=folder.name))
     name = gather_names(read_pack(folder, lexicon, []).terms).get(key_of(tidy(text, lexicon)))
     if name is None:
-        raise FormatError(f"{folder}: {text} is not among the pack's terms; add it there first")
+        raise FormatError(Message("term_not_in_pack", place=folder, text=text))
     return name.terms[0].text
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, islice, product
 from typing import NamedTuple
 
+from tingzhun.core.messages import Message
 from tingzhun.domain.library import latin_key
 from tingzhun.domain.names import Name
 from tingzhun.language.numerals import number_readings
@@ -54,7 +55,7 @@ def pronunciations(name: Name) -> list[Pronunciation]:
         ways = ways or [(each.symbols, each.characters) for each in _by_dictionary(other)]
         found += [_spread(name.text, *way) for way in ways]
     if not found:
-        raise ValueError(f"no way to say {name.text} is known; give it a reading")
+        raise ValueError(Message("no_reading", text=name.text))
     return list(dict.fromkeys(found))
 
 
@@ -73,7 +74,7 @@ def variants(pronunciation: Pronunciation) -> Iterator[tuple[Symbol, ...]]:
 def _given(text: str, reading: str) -> Pronunciation:
     syllables = parse_reading(reading, text if is_han(text) else "")
     if syllables is None:
-        raise ValueError(f"{reading!r} is not pinyin with a syllable for each character of {text}")
+        raise ValueError(Message("bad_reading", reading=reading, text=text))
     if not is_han(text):
         return _spread(text, tuple(syllables), " " * len(syllables))
     return _by_character(text, syllables)
@@ -101,7 +102,7 @@ def _spread(text: str, symbols: tuple[Symbol, ...], characters: str) -> Pronunci
     """Share the symbols evenly among the text's tokens."""
     tokens = tuple(token for run in _runs(text) for token in _spoken_tokens(run)[0])
     if not tokens:
-        raise ValueError(f"{text} has no characters, letters or digits")
+        raise ValueError(Message("term_without_letters", text=text))
     ends = tuple((place + 1) * len(symbols) / len(tokens) for place in range(len(tokens)))
     return Pronunciation(tokens, ends, symbols, characters, is_given=True)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.domain.grammar import Grammar, GrammarState
 from tingzhun.domain.knowledge import Knowledge, Named
 from tingzhun.domain.names import Name, gather_names, key_of
@@ -44,7 +45,7 @@ def sentences(grammar: Grammar, names: Mapping[str, Name]) -> list[tuple[Named, 
                 words = _words(step.word, step.kind, names)
                 waiting += [(step.following, (*said, word)) for word in words]
         if len(found) + len(waiting) > MAX_SENTENCES or len(said) > _MAX_SENTENCE_WORDS:
-            raise FormatError(f"the grammar has over {MAX_SENTENCES:,} sentences, too many to draw")
+            raise FormatError(Message("too_many_sentences", maximum=MAX_SENTENCES))
     return list(found)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.core.errors import TingzhunError
+from tingzhun.core.messages import Message
 from tingzhun.formats.files import write_whole
 
 Table = list[dict[str, float | str]]
@@ -28,9 +29,9 @@ def markdown(rows: Table) -> str:
 def check_plot(path: Path) -> None:
     """Refuse a plot that could not be drawn, so that no experiment is run in vain."""
     if find_spec("matplotlib") is None:
-        raise TingzhunError('plots need Matplotlib: in a clone, run pip install ".[plot]"')
+        raise TingzhunError(Message("needs_matplotlib"))
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise TingzhunError(f"{path}: a plot is a .png, .svg or .pdf file")
+        raise TingzhunError(Message("bad_plot_suffix", place=path))
 
 
 def plot(rows: Table, series: Sequence[str], path: Path) -> None:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 
 from tingzhun.core.errors import FormatError, OutputError
+from tingzhun.core.messages import Message
 
 MAX_BYTES = 500_000_000
 
@@ -21,10 +22,10 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030"]
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise FormatError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+            raise FormatError(Message("file_too_large", place=path, maximum=MAX_BYTES // 10**6))
         return path.read_bytes()
     except OSError as error:
-        raise FormatError(f"{path}: {error.strerror}") from error
+        raise FormatError(Message("cause", place=path, cause=error.strerror)) from error
 
 
 def read_text(path: Path) -> str:
@@ -34,7 +35,7 @@ def read_text(path: Path) -> str:
 def decode_text(data: bytes, place: str) -> str:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
-        raise FormatError(f"{place}: not text in UTF-8, UTF-16 or GBK")
+        raise FormatError(Message("unknown_encoding", place=place))
     return str(match)
 
 
@@ -46,7 +47,9 @@ class OutputFolder:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise OutputError(f"{folder}: cannot make this folder ({error.strerror})") from error
+            raise OutputError(
+                Message("cannot_make_folder", place=folder, cause=error.strerror)
+            ) from error
 
     def write(self, stem: str, suffix: str, parts: Iterable[str]) -> Path:
         """Write whole or not at all, as `stem.suffix` or, if that is taken, `stem-2.suffix`."""
@@ -60,7 +63,14 @@ class OutputFolder:
             path = self._folder / next(name for name in names if self._claim(name, partial))
             return partial.replace(path)
         except OSError as error:
-            raise OutputError(f"{self._folder / stem}.{suffix}: {error.strerror}") from error
+            raise OutputError(
+                Message(
+                    "cannot_write_result",
+                    stem=self._folder / stem,
+                    suffix=suffix,
+                    cause=error.strerror,
+                )
+            ) from error
         finally:
             partial.unlink(missing_ok=True)
 
@@ -78,7 +88,7 @@ class OutputFolder:
 
 def check_new(path: Path, *, overwrite: bool) -> None:
     if path.exists() and not overwrite:
-        raise OutputError(f"{path}: already there; pass --overwrite to replace it")
+        raise OutputError(Message("file_exists", place=path))
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -98,7 +108,7 @@ def writing_whole(path: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         partial.replace(path)
     except OSError as error:
-        raise OutputError(f"{path}: {error.strerror}") from error
+        raise OutputError(Message("cause", place=path, cause=error.strerror)) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

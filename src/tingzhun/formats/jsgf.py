@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.files import read_text
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def read_jsgf(path: Path) -> Rules:
     bodies = {"NULL": NOTHING, "VOID": Expansion("choice")}
     public = _read_file(path, bodies, {})
     if not public:
-        raise FormatError(f"{path}: the grammar has no public rule")
+        raise FormatError(Message("no_public_rule", place=path))
     return Rules(bodies, tuple(public.values()))
 
 
@@ -79,7 +80,7 @@ def _read_file(
         statements: Any = _parser().parse(read_text(path).translate(_TYPED_IN_CHINESE)).children
     except UnexpectedInput as error:
         raise FormatError(
-            f"{path}, line {error.line}: not valid JSGF at column {error.column}"
+            Message("bad_jsgf", place=f"{path}, line {error.line}", column=error.column)
         ) from None
     rules = [each.children for each in statements if each.data == "rule"]
     own = {name[1:-1]: f"{path.stem}.{name[1:-1]}" for _, name, _ in rules}
@@ -91,11 +92,15 @@ def _read_file(
         beside = [p for p in path.parent.iterdir() if p.stem == stem and _is_grammar(p)]
         offered = _read_file(min(beside), bodies, files) if beside else {}
         if not offered or wanted not in ("*", *offered):
-            raise FormatError(f"{path}, line {name.line}: no grammar beside it offers {name}")
+            raise FormatError(
+                Message("unknown_import", place=f"{path}, line {name.line}", name=name)
+            )
         names |= {short: full for short, full in offered.items() if wanted in ("*", short)}
     for _, name, body in rules:
         if own[name[1:-1]] in bodies:
-            raise FormatError(f"{path}, line {name.line}: {name} is defined twice")
+            raise FormatError(
+                Message("rule_repeated", place=f"{path}, line {name.line}", name=name)
+            )
         bodies[own[name[1:-1]]] = _expansion(body, names | own, path, 0)
     return files[path]
 
@@ -106,7 +111,7 @@ def _is_grammar(path: Path) -> bool:
 
 def _expansion(node: Any, names: dict[str, str], path: Path, depth: int) -> Expansion:
     if depth > 2 * _MAX_NESTING:
-        raise FormatError(f"{path}: brackets are nested more than {_MAX_NESTING} deep")
+        raise FormatError(Message("brackets_too_deep", place=path, maximum=_MAX_NESTING))
     if isinstance(node, str):
         kind, line = node.type, node.line  # type: ignore[attr-defined]
         text = str(node) if kind == "WORD" else re.sub(r"\\(.)", r"\1", node[1:-1]).strip()
@@ -120,7 +125,7 @@ def _expansion(node: Any, names: dict[str, str], path: Path, depth: int) -> Expa
         case "choice":
             weights = [float((each.children[0] or "1").strip("/f ")) for each in children]
             if math.inf in weights:
-                raise FormatError(f"{path}: a weight is too large")
+                raise FormatError(Message("rule_weight_too_large", place=path))
             kept = [(part, w) for part, w in zip(parts, weights, strict=True) if w > 0]
             scores = tuple(math.log(weight) - math.log(max(weights)) for _, weight in kept)
             return Expansion("choice", parts=tuple(part for part, _ in kept), scores=scores)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tingzhun.audio.decoding import list_recordings
 from tingzhun.core.errors import FormatError, OutputError, TingzhunError
+from tingzhun.core.messages import Message, message_of
 from tingzhun.formats.files import write_whole
 from tingzhun.formats.tables.manifests import read_paths
 from tingzhun.formats.tables.sheets import write_table
@@ -39,7 +40,7 @@ def plan(source: Path, folder: Path, suffix: str) -> dict[Path, Path]:
         list_recordings(source) if source.is_dir() else [p.resolve() for p in read_paths(source)]
     )
     if not found:
-        raise FormatError(f"{source}: no audio or video files")
+        raise FormatError(Message("no_media", place=source))
     places = {
         path: path.relative_to(root) if path.is_relative_to(root) else _from_anchor(path)
         for path in found
@@ -62,7 +63,7 @@ def keep(outcomes: Iterable[Outcome], results: dict[Path, Path]) -> Iterator[Out
                 write_whole(results[outcome.path], outcome.text.encode(errors="backslashreplace"))
             yield outcome
         except OutputError as error:
-            yield Outcome(outcome.path, None, str(error))
+            yield Outcome(outcome.path, None, message_of(error))
 
 
 def write_report(folder: Path, remarkable: Sequence[Outcome]) -> None:
@@ -90,14 +91,14 @@ def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Ou
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise TingzhunError('--scheduler needs: pip install "tingzhun[cluster]"') from error
+        raise TingzhunError(Message("needs_dask")) from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise TingzhunError(f"no Dask scheduler answers at {address} ({error})") from error
+        raise TingzhunError(Message("no_scheduler", address=address, cause=error)) from error
     with client:
         if not client.nthreads():
-            logger.warning("The cluster has no workers yet; waiting for one")
+            logger.warning(Message("no_workers"))
         left, under_way, sent = iter(paths), as_completed(loop=client.loop), {}
 
         def send(count: int) -> None:
@@ -114,8 +115,6 @@ def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Ou
             except KilledWorker:
                 yield Outcome(path, None, "several workers died on it")
             except (CancelledError, OSError) as error:
-                raise TingzhunError(
-                    f"lost the scheduler at {address}; run it again to go on"
-                ) from error
+                raise TingzhunError(Message("lost_scheduler", address=address)) from error
             future.release()
             send(1)

@@ -65,13 +65,17 @@ class LiveStream:
         self._recognizer, self._destination, self._tell = recognizer, destination, tell
         self._has_partials, self._segment = has_partials, max(to_samples(segment), STEP_SAMPLES)
         self._endpointer, self._partials = Endpointer(), Partials()
-        self._pool = np.zeros(0, np.float32)
         self._waiting: deque[Segment | TurnEnded] = deque()
         self._changed = threading.Condition()
         self._is_stopped = self._is_cancelled = self._is_fresh = False
         self._early: tuple[tuple[Seconds, int], _Result] | None = None
         self._next_partial = 0.0
-        self._origin = self.received = destination.length
+        self.received = destination.length
+        # Going over the last audio again gives the endpoints of a stream that was never broken.
+        self._origin, self._pool = destination.last_audio()
+        with self._changed:
+            self._drain()
+        destination.reopen(self._origin + self._endpointer.settled_until)
         self._thread = threading.Thread(target=self._work, name="tingzhun-live", daemon=True)
         self._thread.start()
 
@@ -91,7 +95,13 @@ class LiveStream:
     def end_turn(self) -> None:
         with self._changed:
             self._drain()
+            self._destination.end_turn()
             self._waiting += [*self._endpointer.flush(), TurnEnded()]
+
+    def finish(self) -> None:
+        """Stop because the speech is over, and not because its connection was lost."""
+        self._destination.end_turn()
+        self.stop()
 
     def stop(self, *, cancel: bool = False) -> None:
         """Take no more audio. What has been fed is still recognised, unless that is cancelled."""

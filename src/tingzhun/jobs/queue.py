@@ -2,15 +2,19 @@
 
 import logging
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from tingzhun.core.errors import BusyError, NotFoundError, TingzhunError
+from tingzhun.core.messages import Message, message_of, without_place
 from tingzhun.runtime.priority import Urgency, working
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
 
 MAX_WAITING = 200
+
+_MIN_PACED = 5  # seconds of audio
 
 logger = logging.getLogger(__name__)
 
@@ -22,16 +26,29 @@ class Queue:
         self._workspace, self._max_waiting = workspace, max_waiting
         self._pool = ThreadPoolExecutor(1, "tingzhun-queue")
         self._closed = threading.Event()
-        self.waiting: set[int] = set()  # with the one that is under way
+        self.waiting: list[int] = []  # in order, from the one that is under way
+        self._begun = 0, 0.0, 0.0  # that one, when it was begun, and how far it had got by then
 
     def check_room(self) -> None:
         if len(self.waiting) >= self._max_waiting:
-            raise BusyError(f"{len(self.waiting)} recordings are waiting; try again later")
+            raise BusyError(Message("queue_full", count=len(self.waiting)))
 
     def submit(self, recording: Recording) -> None:
         if not (recording.is_complete or recording.id in self.waiting):
-            self.waiting.add(recording.id)
+            self.waiting.append(recording.id)
             self._pool.submit(self._run, recording.id)
+
+    def ahead_of(self, recording: Recording) -> int | None:
+        """Return how many recordings come before it, or None if it is not waiting."""
+        return next((n for n, each in enumerate([*self.waiting]) if each == recording.id), None)
+
+    def seconds_left(self, recording: Recording) -> int | None:
+        """Estimate it for the recording that is under way, from its pace so far."""
+        number, begun, reached = self._begun
+        done, left = recording.reached - reached, (recording.length or 0) - recording.reached
+        if number != recording.id or recording.is_complete or min(done, left) < _MIN_PACED:
+            return None
+        return round((time.monotonic() - begun) * left / done)
 
     def resume_all(self) -> None:
         for recording in self._workspace.recordings.all():
@@ -49,13 +66,13 @@ class Queue:
                     self._recognise(self._workspace.recordings.get(number))
             finally:
                 claim.release()
-        self.waiting.discard(number)
+        self.waiting.remove(number)
 
     def _recognise(self, recording: Recording) -> None:
         def note(message: str | None) -> None:
-            text = message and message.replace(f"{recording.audio}: ", "")
-            self._workspace.recordings.change(recording.id, note=text)
+            self._workspace.recordings.set_note(recording.id, message and without_place(message))
 
+        self._begun = recording.id, time.monotonic(), recording.reached
         try:
             note(None)
             for _ in self._workspace.ingest.steps(recording, on_damage=note):
@@ -67,4 +84,4 @@ class Queue:
             is_expected = isinstance(error, TingzhunError)
             logger.error("%s: %s", recording.name, error, exc_info=not is_expected)
             with suppress(TingzhunError):  # a full disk takes no note either
-                note(str(error))
+                note(message_of(error) if is_expected else Message("internal_fault", cause=error))

@@ -38,6 +38,11 @@ def to_script(text: str, script: ChineseScript) -> str:
     return _HAN_RUN.sub(convert, text)
 
 
+def is_traditional(text: str) -> bool:
+    """Return whether traditional writing has all its characters, as it has 岳 and 后 but not 赖."""
+    return text.encode("cp950", "ignore").decode("cp950") == text
+
+
 @cache
 def _converter(configuration: str) -> OpenCC:
     return OpenCC(configuration)

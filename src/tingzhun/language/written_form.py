@@ -9,7 +9,7 @@ from tingzhun.core.options import ChineseScript
 from tingzhun.core.transcript import Column, Mention, Utterance, Word, join_text
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.numerals import find_numbers
-from tingzhun.language.tokens import to_script
+from tingzhun.language.tokens import is_traditional, to_script
 
 _LONE_LETTER = re.compile("[A-Za-z]")  # after a number, it makes one word with it: 5G, 4K
 _WIDE_BRACKETS = str.maketrans("()", "（）")
@@ -92,6 +92,7 @@ def in_script(utterance: Utterance, script: ChineseScript) -> Utterance:
     return replace(
         utterance,
         text=join_text(words),
+        speaker=name_in_script(utterance.speaker, script),
         understanding=replace(
             utterance.understanding,
             terms=tuple(
@@ -106,6 +107,12 @@ def in_script(utterance: Utterance, script: ChineseScript) -> Utterance:
             _column_in_script(*pair, script) for pair in zip(utterance.columns, best, strict=True)
         ),
     )
+
+
+def name_in_script(name: str | None, script: ChineseScript) -> str | None:
+    """Convert a speaker's name, unless it may have been given in traditional characters."""
+    is_kept = name is None or script == "simplified" or is_traditional(name)
+    return name if is_kept else to_script(name or "", script)
 
 
 def _convert_together(parts: list[str], script: ChineseScript) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from tingzhun.core.errors import ModelError
+from tingzhun.core.messages import Message
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, checksums
 from tingzhun.runtime.unzipping import unzipped
 
@@ -34,7 +35,7 @@ def write_bundle(file: IO[bytes], folders: Iterable[Path]) -> None:
     with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         for folder in folders:
             if name := find_damage(folder):
-                raise ModelError(f"{folder / name} is damaged; `tingzhun models download` mends it")
+                raise ModelError(Message("damaged_model", path=folder / name))
             sums = checksums(folder)
             archive.writestr(f"{folder.name}/{CHECKSUMS}", json.dumps(sums))
             for name in sums:
@@ -47,10 +48,10 @@ def read_bundle(path: Path) -> list[str]:
     with unzipped(path, _MEMBER, root, ModelError) as (staging, left_out):
         folders = sorted(staging.iterdir())
         if left_out or not folders:
-            raise ModelError(f"{path}: not a file from `tingzhun models export`")
+            raise ModelError(Message("not_a_bundle", place=path))
         for folder in folders:
             if name := find_damage(folder) if (folder / CHECKSUMS).exists() else CHECKSUMS:
-                raise ModelError(f"{path}: {folder.name}/{name} does not match its checksum")
+                raise ModelError(Message("bad_checksum", place=path, folder=folder.name, name=name))
         for folder in folders:
             if (root / folder.name).exists():
                 (root / folder.name).rename(staging / f"{folder.name}.old")

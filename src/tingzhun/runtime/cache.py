@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from tingzhun.core.errors import ModelError
+from tingzhun.core.messages import Message
 from tingzhun.runtime.progress import reporting
 
 CHECKSUMS = "checksums.json"
@@ -53,8 +54,7 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
                 partial.rename(folder)
     except OSError as error:
         raise ModelError(
-            f"cannot write the model cache in {folder.parent}: {error.strerror or error}; "
-            "set TINGZHUN_CACHE to another folder"
+            Message("cache_not_writable", folder=folder.parent, cause=error.strerror or error)
         ) from error
     return folder
 
@@ -80,7 +80,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 def _build_model(name: str, folder: Path, build: Callable[[Path], None]) -> None:
     model = name.split("-")[0].replace("_", " ")
-    logger.info("Preparing the %s (first use only)", model)
+    logger.info(Message("preparing", model=model))
     with reporting("preparing", model):
         build(folder)
     (folder / CHECKSUMS).write_text(json.dumps(checksums(folder)), "ascii")

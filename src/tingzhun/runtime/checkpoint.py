@@ -14,6 +14,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from tingzhun.core.errors import ModelError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import REVISIONS
 from tingzhun.core.units import Floats
 from tingzhun.runtime.cache import cached_folder
@@ -33,7 +34,7 @@ class Checkpoint:
         if not self._is_local and (
             isinstance(name_or_folder, Path) or not _HUB_NAME.fullmatch(self.name)
         ):
-            raise ModelError(f"{self.name}: no such folder")
+            raise ModelError(Message("no_folder", place=self.name))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,14 +65,14 @@ class Checkpoint:
         try:
             yield
         except (KeyError, ValueError, SafetensorError) as error:
-            raise ModelError(f"{self.name}: not a model of the expected kind ({error})") from error
+            raise ModelError(Message("wrong_model_kind", place=self.name, cause=error)) from error
 
     def file(self, filename: str) -> Path:
         if not self._is_local:
             return self._download(filename)
         path = Path(self.name) / filename
         if not path.is_file():
-            raise ModelError(f"{self.name}: the model folder has no {filename}")
+            raise ModelError(Message("missing_model_file", place=self.name, filename=filename))
         return path
 
     def json(self, filename: str) -> Any:
@@ -127,7 +128,5 @@ class Checkpoint:
         except Exception as error:  # the hub client passes on its HTTP library's own errors
             cause = str(error).strip().split("\n")[0].rstrip(".")
             raise ModelError(
-                f"cannot get {filename} of {self.name}: {cause}. "
-                "Set HF_ENDPOINT to a mirror; or run `tingzhun models export FILE` on a machine "
-                "that has the models, and `tingzhun models import FILE` here"
+                Message("download_failed", filename=filename, name=self.name, cause=cause)
             ) from error

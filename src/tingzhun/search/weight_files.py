@@ -9,6 +9,7 @@ from typing import Any
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import Evidence
+from tingzhun.core.messages import Message
 from tingzhun.core.weights import Weights
 from tingzhun.formats.files import read_text
 
@@ -36,14 +37,12 @@ def load_weights(tuned: Path | None = None) -> dict[str, list[Weights]]:
     try:
         for kind, stages in _read_tuned(tuned).items() if tuned else ():
             if not all(math.isfinite(value) for stage in stages for value in stage.values()):
-                raise ValueError("a weight is not a number")
+                raise ValueError(Message("weight_not_a_number"))
             weights[kind] = [
                 replace(old, **new) for old, new in zip(weights[kind], stages, strict=True)
             ]
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise FormatError(
-            f"{tuned}: not a file of weights from `tingzhun tune` ({error})"
-        ) from error
+        raise FormatError(Message("not_weights", place=tuned, cause=error)) from error
     return weights
 
 
@@ -52,6 +51,6 @@ def _read_tuned(path: Path) -> dict[str, list[dict[str, float]]]:
     if saved.pop(VERSION_KEY, 1) == SCORES_VERSION:
         return saved
     if not all(stage["fit"] for stages in saved.values() for stage in stages):
-        raise ValueError("its stages have no weights")
-    logger.warning("%s was tuned for other models and is not used: run `tingzhun tune` again", path)
+        raise ValueError(Message("empty_stages"))
+    logger.warning(Message("stale_weights", path=path))
     return {}

@@ -12,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, JSONResponse, Response
 
 from tingzhun.core.errors import TingzhunError
+from tingzhun.core.messages import Message, translated
 from tingzhun.runtime.progress import current_progress
 from tingzhun.server.errors import handle_faults
 from tingzhun.server.guard import Access, Guard, is_loopback
@@ -65,7 +66,7 @@ async def server(service: Serving) -> Json:
     return {
         "status": service.status,
         "workspace": service.identity,
-        "fault": service.fault,
+        "fault": translated(service.fault),
         "progress": current_progress(),
         "domains": list(service.offer.domains),
         "grammars": list(service.offer.grammars),
@@ -88,7 +89,7 @@ def bind(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=256)
     except (OSError, OverflowError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
-        raise TingzhunError(f"cannot listen on {host}, port {port}: {cause}") from error
+        raise TingzhunError(Message("cannot_listen", host=host, port=port, cause=cause)) from error
     # Connections inherit this. Without it, a small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -97,7 +98,7 @@ def bind(host: str, port: int) -> socket.socket:
 def make_server(service: Service, listener: socket.socket, access: Access) -> uvicorn.Server:
     """Run it with `run([listener])`."""
     if access.token is None and not is_loopback(listener.getsockname()[0]):
-        raise TingzhunError("any address but loopback needs a token")
+        raise TingzhunError(Message("address_needs_token"))
     config = uvicorn.Config(
         build_app(service, access),
         log_level="warning",

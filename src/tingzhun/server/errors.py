@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from tingzhun.core import errors
+from tingzhun.core.messages import Message, dump_message, message_of, reworded, translated
 
 _STATUSES = {
     errors.NotFoundError: 404,
@@ -36,13 +37,17 @@ def describe(fault: Exception) -> tuple[int, dict[str, Any]]:
         first = fault.errors()[0]
         place = [str(each) for each in first["loc"] if each not in ("body", "query", "path")]
         param = ".".join(place) or None
-        return 400, _error(400, f"{param or 'the request'}: {first['msg']}", param)
+        name = param or "the request"
+        if first["type"] == "string_too_long":
+            maximum = first["ctx"]["max_length"]
+            return 400, _error(400, Message("field_too_long", name=name, maximum=maximum), param)
+        return 400, _error(400, Message("bad_field", name=name, cause=first["msg"]), param)
     if isinstance(fault, HTTPException):
         return fault.status_code, _error(fault.status_code, fault.detail)
     if not isinstance(fault, FAULTS):
-        return 500, _error(500, "an internal fault; the server's log has the details")
+        return 500, _error(500, Message("server_fault"))
     status = next((code for kind, code in _STATUSES.items() if isinstance(fault, kind)), 400)
-    return status, _error(status, str(fault))
+    return status, _error(status, message_of(fault))
 
 
 def refusal(status: int, message: str, **more: object) -> JSONResponse:
@@ -64,5 +69,13 @@ def _response(status: int, body: dict[str, Any]) -> JSONResponse:
 
 def _error(status: int, message: str, param: str | None = None) -> dict[str, Any]:
     kind = "server_error" if status >= 500 else "invalid_request_error"
-    message = message.encode(errors="replace").decode()
-    return {"message": message, "type": kind, "param": param, "code": _CODES.get(status)}
+    # A file's name need not be text, which JSON has to be.
+    message = reworded(message, lambda text: text.encode(errors="replace").decode())
+    coded = dump_message(message) if isinstance(message, Message) else {}
+    return {
+        "message": translated(message),
+        "type": kind,
+        "param": param,
+        "code": _CODES.get(status, coded.get("code")),
+        "parameters": coded.get("parameters", {}),
+    }

@@ -5,21 +5,26 @@ import ipaddress
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import RedirectResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
 
+from tingzhun.core.messages import Message, language
 from tingzhun.server.errors import refusal
 from tingzhun.server.service import Limits
 
 _UPLOADS = ("/api/recordings", "/v1/audio/transcriptions")
+_PUBLIC = ("/healthz", "/page/base.css", "/page/icon.svg")  # the last two dress the token's form
+_COOKIE_SECONDS = 365 * 24 * 3600
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
-    "form-action 'none'; frame-ancestors 'none'",
+    "form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -46,30 +51,31 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         maximum = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
-        too_large, received = f"a request here has at most {maximum / 10**6:,.0f} MB", 0
+        too_large, received = Message("request_too_large", maximum=maximum / 10**6), 0
         is_reading = scope["type"] == "http"
 
-        async def counted() -> Message:
+        async def counted() -> Event:
             nonlocal received, is_reading
             try:
                 async with asyncio.timeout(self._limits.stall if is_reading else None):
                     message = await receive()
             except TimeoutError:
-                raise HTTPException(408, "the request's body has stopped coming") from None
+                raise HTTPException(408, Message("request_stalled")) from None
             is_reading = message.get("more_body", False)
             if (received := received + len(message.get("body", b""))) > maximum:
                 raise HTTPException(413, too_large)
             return message
 
-        async def with_headers(message: Message) -> None:
+        async def with_headers(message: Event) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         connection = HTTPConnection(scope)
+        language.set("zh" if connection.query_params.get("lang") == "zh" else "en")
         answer = self._answer(connection)
         if not answer and connection.query_params.get("workspace") not in (None, self._workspace):
-            answer = refusal(412, "this address now serves another workspace")
+            answer = refusal(412, Message("other_workspace"))
         if not answer and int(connection.headers.get("content-length", 0)) > maximum:
             answer = refusal(413, too_large)
         if answer and scope["type"] == "websocket":
@@ -81,23 +87,27 @@ class Guard:
         headers, path, token = connection.headers, connection.scope["path"], self._access.token
         host = headers.get("host", "").lower()
         if not self._is_own(host):
-            return refusal(403, "this server does not answer to that host name; see --allow-host")
+            return refusal(403, Message("unknown_host"))
         is_visit = path == "/" and headers.get("sec-fetch-mode") == "navigate"
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_visit
         if is_foreign or headers.get("origin", f"://{host}").lower().partition("://")[2] != host:
-            return refusal(403, "requests from other sites are refused")
-        if token is None or path == "/healthz":
+            return refusal(403, Message("foreign_site"))
+        if token is None or path in _PUBLIC:
             return None
         # Browsers share cookies between ports.
         cookie = f"tingzhun-{(connection.scope.get('server') or ('', 0))[1]}"
-        if path == "/" and _is(connection.query_params.get("token"), token):
+        if path == "/" and _is(connection.query_params.get("token", "").strip(), token):
             answer = RedirectResponse(".", 303)
-            answer.set_cookie(cookie, token, httponly=True, samesite="lax")
+            answer.set_cookie(cookie, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
             return answer
         bearer = headers.get("authorization", "").partition(" ")[2].strip()
         if _is(bearer, token) or _is(connection.cookies.get(cookie), token):
             return None
-        return refusal(401, "give the token: open /?token=..., or send it as a Bearer token")
+        if path == "/" and "text/html" in headers.get("accept", ""):
+            form = Path(__file__).with_name("token.html").read_text("utf-8")
+            is_wrong = "token" in connection.query_params
+            return HTMLResponse(form.replace(" hidden", "") if is_wrong else form, 401)
+        return refusal(401, Message("needs_token"))
 
     def _is_own(self, host: str) -> bool:
         """Return whether the host is ours. An attacker can point a name here, but no address."""

@@ -1,13 +1,13 @@
 """What several routes take from a request: short texts, subtitle styles and uploads."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from anyio import from_thread
 from fastapi import Depends, Query, Request
 from pydantic import Field
 
-from tingzhun.core.options import LINE_WIDTH, Punctuation
+from tingzhun.core.options import LINE_WIDTH, MAX_SPEAKERS, Punctuation
 from tingzhun.formats.transcripts.cues import CueStyle
 
 
@@ -23,6 +23,7 @@ def blocks(request: Request) -> Iterator[bytes]:
 
 
 ShortText = Annotated[str, Field(max_length=255)]
+SpeakerSetting = Literal["auto", "off"] | Annotated[int, Field(ge=1, le=MAX_SPEAKERS)]
 
 
 async def _style(

@@ -15,6 +15,7 @@ from starlette.requests import HTTPConnection
 
 from tingzhun.audio.endpoints import Segment
 from tingzhun.core.errors import BusyError, FormatError, TingzhunError
+from tingzhun.core.messages import Message, message_of
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.domain.guidance import Guidance
 from tingzhun.domain.pack import BUILT_IN, find_pack
@@ -63,7 +64,8 @@ class Offer:
 
 def chosen(kind: str, name: str | None, offered: Mapping[str, str]) -> str | None:
     if name and name not in offered:
-        raise FormatError(f"this server has no {kind} {name!r} ({', '.join(offered) or 'none'})")
+        names = ", ".join(offered) or Message("none")
+        raise FormatError(Message("not_offered", kind=kind, name=name, names=names))
     return offered[name] if name else None
 
 
@@ -94,7 +96,7 @@ class Service:
     async def run_slow(self, work: Callable[..., Result], *arguments: object) -> Result:
         """Run work that may take minutes, on threads that no other request has to wait for."""
         if not self._slow.available_tokens:
-            raise BusyError(f"{self.limits.slow} uploads are under way; try again later")
+            raise BusyError(Message("too_many_uploads", count=self.limits.slow))
         return await to_thread.run_sync(work, *arguments, limiter=self._slow)
 
     def guidance(
@@ -128,8 +130,8 @@ class Service:
                 recognizer.search(heard, Guidance.load(terms=["听准"]))
             self.status = "ready"
         except TingzhunError as error:
-            self.status, self.fault = "failed", str(error)
-            logger.error("error: %s", error)
+            self.status, self.fault = "failed", message_of(error)
+            logger.error(Message("error", what=error))
 
 
 async def _service(connection: HTTPConnection) -> Service:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tingzhun.core.messages import translated
 from tingzhun.server.service import Service
 from tingzhun.workspace.editing.cells import Cell
 from tingzhun.workspace.editing.drafts import Draft
@@ -22,9 +23,12 @@ def recording_view(recording: Recording, service: Service) -> Json:
         state = "complete"
     else:
         state = "recognising" if recording.id in service.queue.waiting else "stopped"
-    names = "id", "name", "added", "length", "reached", "utterances", "confirmed", "speaker", "note"
+    names = "id", "name", "added", "length", "reached", "utterances", "confirmed", "speaker"
     return {name: getattr(recording, name) for name in names} | {
         "state": state,
+        "ahead": service.queue.ahead_of(recording),
+        "seconds_left": service.queue.seconds_left(recording) if state == "recognising" else None,
+        "note": recording.note and translated(recording.note),
         "is_live": recording.is_live,
         "domain": options.get("domain") and Path(options["domain"]).name,
         "proposer": options.get("proposer"),
@@ -45,6 +49,7 @@ def draft_view(draft: Draft, *, is_brief: bool = False) -> Json:
         "start": draft.start,
         "end": draft.end,
         "text": draft.text,
+        "traditional": draft.traditional,
         "label": draft.label,
         "speaker": draft.speaker,
         "confirmed": draft.is_confirmed,

@@ -9,6 +9,7 @@ import numpy as np
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.formats.transcripts.script_files import ScriptSentence
 from tingzhun.language.lexicon import Lexicon
@@ -43,7 +44,7 @@ def time_sentences(
 ) -> list[Timed]:
     """Time each sentence. `cells` are those of all that was `heard`, without the empty ones."""
     if not cells:
-        raise FormatError("no speech was found in the recording")
+        raise FormatError(Message("nothing_to_align"))
     lexicon = searcher.lexicon
     script = [
         [syllable_of(each, lexicon) for each in _spoken_tokens(own.text)] for own in sentences
@@ -67,7 +68,7 @@ def time_sentences(
         timed.append(found)
     spoken = sum(len(own) for own, each in zip(script, timed, strict=True) if each.draft)
     if not spoken or spoken < _MIN_IN_COMMON * min(len(syllables), len(cells)):
-        raise FormatError("almost none of the script is said in the recording; is it another's?")
+        raise FormatError(Message("wrong_script"))
     return list(_with_margins(timed, heard))
 
 

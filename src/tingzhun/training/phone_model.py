@@ -14,6 +14,7 @@ from tingzhun.acoustic.alignment import align
 from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.acoustic.whisper.encoder import Encoder
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.tables.manifests import Entry
 from tingzhun.language.syllables import BLANK
 from tingzhun.runtime.cache import cache_root
@@ -64,7 +65,7 @@ def train_phone_model(
         # From the other end, so that what the clean copy left out comes first.
         examples += _varied_examples(store, order[::-1], recipe)
     if not clean:
-        raise FormatError("no recording has speech under 20 s with text in characters alone")
+        raise FormatError(Message("nothing_to_train_on"))
     examples += [example for _, example in clean]
 
     network = PhoneNetwork(examples[0].features().shape[1])

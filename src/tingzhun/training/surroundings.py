@@ -10,6 +10,7 @@ from scipy.signal import fftconvolve
 
 from tingzhun.audio.decoding import decode_whole, list_recordings
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 
 MAX_ROOM_DECAY: Seconds = 1.0  # to fall by 60 dB; a longer one is a hall's
@@ -32,7 +33,7 @@ class Surroundings:
             if (paths := list_recordings(kind))
         }
         if not kinds:
-            raise FormatError(f"{folder}: no folder in it holds recordings of rooms or noise")
+            raise FormatError(Message("no_sounds", place=folder))
         responses = [each[np.abs(each).argmax() :] for each in kinds.pop(_ROOMS, [])]
         return Surroundings(responses, list(kinds.values()))
 

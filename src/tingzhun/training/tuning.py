@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.transcript import Transcript
 from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
@@ -31,9 +32,7 @@ class Tuning:
 def tune_weights(recognizer: Recognizer, hearings: Sequence[Hearing], guidance: Guidance) -> Tuning:
     hearings = [each for each in hearings if each.utterances and each.entry.text]
     if len(hearings) < MIN_RECORDINGS:
-        raise FormatError(
-            f"tuning needs {MIN_RECORDINGS} recordings of speech, not {len(hearings)}"
-        )
+        raise FormatError(Message("too_few_to_tune", minimum=MIN_RECORDINGS, count=len(hearings)))
     searcher, kind = recognizer.searcher, kind_of(hearings[0].utterances[0].evidence)
     held = hearings[::_HELD_BACK_EVERY]
     taught = [each for place, each in enumerate(hearings) if place % _HELD_BACK_EVERY]

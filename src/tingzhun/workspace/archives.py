@@ -10,6 +10,7 @@ from typing import IO
 
 from tingzhun.audio.excerpts import flac
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Samples
 from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.sheets import table_bytes
@@ -38,7 +39,7 @@ def back_up(storage: Storage, path: Path) -> None:
 
 def restore(path: Path, folder: Path) -> None:
     if (folder / DATABASE).exists():
-        raise WorkspaceError(f"{folder}: a workspace is already there; name a new folder")
+        raise WorkspaceError(Message("workspace_exists", place=folder))
     with unpacked(path, DATABASE, folder) as files:
         open_database(files).close()  # refuses what is too new, or no workspace
         if (files / AUDIO).exists():
@@ -66,5 +67,5 @@ def unpacked(path: Path, needed: str, within: Path) -> Iterator[Path]:
     """Extract the files that Tingzhun itself writes, among which must be the `needed` one."""
     with unzipped(path, _MEMBER, within, WorkspaceError, mode=0o700) as (folder, _):
         if not (folder / needed).is_file():
-            raise WorkspaceError(f"{path}: not the right kind of archive, as it has no {needed}")
+            raise WorkspaceError(Message("wrong_archive", place=path, needed=needed))
         yield folder

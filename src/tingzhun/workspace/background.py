@@ -35,6 +35,7 @@ class Background:
         self.on_fault: Callable[[BaseException], object] | None = None  # or `wait` raises it
         self._cancelled = threading.Event()
         self._focus: Draft | None = None
+        self._latest: dict[int, Callable[[], object]] = {}
         self.looks_ahead = True
 
     def follow(self, cursor: Draft, words: Collection[Term], speakers: Collection[str]) -> None:
@@ -56,6 +57,11 @@ class Background:
         """Search the draft that the operator has turned to, so that a pick in it is quick."""
         self._focus = draft
         self._start(_QUICK, (self._redecoder.search(d) for d in [draft] if d is self._focus))
+
+    def do_latest(self, key: int, work: Callable[[], object]) -> None:
+        """Do some work, unless later work with that key has come before its turn."""
+        self._latest[key] = work
+        self._start(_SLOW, (each() for each in [work] if each is self._latest[key]))
 
     def wait(self) -> None:
         """Wait until every job is done, and raise the first fault among them."""

@@ -1,6 +1,7 @@
 """The machine's guess of who spoke in a stored recording."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,8 +10,8 @@ import numpy as np
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.transcript import Word
 from tingzhun.core.units import Floats
-from tingzhun.diarization.clustering import normalised
-from tingzhun.diarization.turns import Turn, find_turns, label_of, speech_of
+from tingzhun.diarization.clustering import Speech, normalised
+from tingzhun.diarization.turns import Turn, find_turns, is_machines_label, label_of, speech_of
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
@@ -30,8 +31,11 @@ class Diarizer:
         """Store an utterance's speaker embedding, for when the operator names its speaker."""
         self._storage.speakers.save_embedding(draft.id, self._fingerprint(), embedding)
 
-    def label(self, recording: int, count: int | None) -> set[str]:
-        """Label its utterances, and return the names of the voices that were known."""
+    def label(self, recording: int, count: int | None, *, anew: bool = False) -> set[str]:
+        """Label its utterances, and return the names of the voices that were known.
+
+        With `anew`, a voice first gets the name that the operator has given to most of it.
+        """
         self._models.recognizer().acoustic_model.check_tells_speakers()
         spoken = [
             (draft, draft.as_utterance(self._models.lexicon).words, heard)
@@ -39,25 +43,56 @@ class Diarizer:
             if draft.text and (heard := self._evidence.of(draft))
         ]
         found = find_turns([speech_of(words, heard) for _, words, heard in spoken], count)
+        votes: Counter[tuple[int, str]] = Counter()
+        for (draft, _, _), turns in zip(spoken, found, strict=True):
+            for turn in turns if anew and draft.speaker else ():
+                votes[turn.voice, draft.speaker or ""] += len(turn.words)
+        labels = self._labels(found, [pair for pair, _ in votes.most_common()])
+        for (draft, words, _), turns in zip(spoken, found, strict=True):
+            self._apply(draft, words, turns, labels, anew=anew)
+        return {label for label in labels if label and not is_machines_label(label)}
+
+    def sketch(self, recording: int, count: int | None) -> None:
+        """Label whole utterances by their stored embeddings, which is quick enough to do live."""
+        stored = self._storage.speakers.embeddings_in(recording, self._fingerprint())
+        speech = [Speech(own[None], np.array([length]), np.zeros(1)) for _, length, own in stored]
+        labels = self._labels(found := find_turns(speech, count))
+        with self._storage.transaction():
+            if not self._storage.recordings.get(
+                recording
+            ).is_complete:  # or `label` has done better
+                for (utterance, _, _), [turn] in zip(stored, found, strict=True):
+                    self._storage.utterances.set_guess(utterance, labels[turn.voice])
+
+    def _labels(
+        self, found: Sequence[Sequence[Turn]], named: Sequence[tuple[int, str]] = ()
+    ) -> list[str | None]:
+        """Return each voice's label. A name goes to one voice, the first that it is paired with."""
         voices: dict[int, Floats] = {}
         for turn in (turn for turns in found for turn in turns):
             voices[turn.voice] = voices.get(turn.voice, 0) + turn.embeddings
-        known = self._known(list(voices.values()))
+        names: dict[int, str] = {}
+        for number, name in (*named, *self._known(list(voices.values()))):
+            if name not in names.values():
+                names.setdefault(number, name)
         # A lone voice needs no number, which would only stand before every subtitle.
-        labels = [known.get(n) or (label_of(n) if len(voices) > 1 else None) for n in voices]
-        for (draft, words, _), turns in zip(spoken, found, strict=True):
-            self._apply(draft, words, turns, labels)
-        return set(known.values())
+        return [names.get(n) or (label_of(n) if len(voices) > 1 else None) for n in voices]
 
     def _apply(
-        self, seen: Draft, words: Sequence[Word], turns: list[Turn], labels: list[str | None]
+        self,
+        seen: Draft,
+        words: Sequence[Word],
+        turns: list[Turn],
+        labels: list[str | None],
+        *,
+        anew: bool,
     ) -> None:
-        """Split a draft into its turns. One that was heard or edited goes to its main voice."""
+        """Split a draft into its turns. One that was edited goes to its main voice."""
         main = max(turns, key=lambda turn: len(turn.words))
         with self._storage.transaction():
             if draft := self._storage.utterances.find(seen.id):
                 is_same = (draft.text, len(draft.cells)) == (seen.text, len(seen.cells))
-                may_split = is_same and not (draft.revision or draft.is_delivered)
+                may_split = is_same and not (draft.is_confirmed if anew else draft.revision)
                 for turn in reversed(turns if may_split else [main]):
                     part = draft
                     if may_split and turn.words.start:
@@ -68,8 +103,8 @@ class Diarizer:
                         )
                     self.remember(part, turn.embeddings)
 
-    def _known(self, voices: list[Floats]) -> dict[int, str]:
-        """Match voices to named speakers: the most similar pairs first, and each name once."""
+    def _known(self, voices: list[Floats]) -> list[tuple[int, str]]:
+        """Pair voices with the named speakers that they are like, the most similar first."""
         pairs = []
         for name in (speaker.name for speaker in self._storage.speakers.all()):
             if embeddings := self._embeddings_of(name) or self._listen_again(name):
@@ -77,11 +112,7 @@ class Diarizer:
                 pairs += [
                     (float(known @ normalised(each)), n, name) for n, each in enumerate(voices)
                 ]
-        names: dict[int, str] = {}
-        for similarity, number, name in sorted(pairs, reverse=True):
-            if similarity >= KNOWN_VOICE and name not in names.values():
-                names.setdefault(number, name)
-        return names
+        return [(n, name) for alike, n, name in sorted(pairs, reverse=True) if alike >= KNOWN_VOICE]
 
     def _embeddings_of(self, name: str) -> list[Floats]:
         return self._storage.speakers.embeddings(name, self._fingerprint(), _MAX_EMBEDDINGS)

@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import Self
 
 from tingzhun.core.errors import WorkspaceError
-from tingzhun.core.transcript import CueEdit
+from tingzhun.core.messages import Message
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.units import Seconds
 from tingzhun.diarization.turns import is_machines_label
 from tingzhun.formats.documents import read_document
+from tingzhun.formats.transcripts.cues import Cue, CueStyle, cues_of
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.editing import operations
+from tingzhun.workspace.editing.cue_editing import CueChange, CueRow
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.picking import offers, picked
 from tingzhun.workspace.editing.rebasing import Pairing, Seen
@@ -25,6 +28,8 @@ from tingzhun.workspace.history import History, Signature, Step
 from tingzhun.workspace.redecoding import Redecoder
 from tingzhun.workspace.rewording import Rewording, check_not_reworded
 from tingzhun.workspace.storage.tables import Storage
+
+_CUE_REACH: Seconds = 30  # beyond its utterance, to which a cue's edge may be moved
 
 
 class Editor:
@@ -64,10 +69,10 @@ class Editor:
     def pick(self, draft: Draft, column: int, text: str, *, wait: bool = True) -> Draft:
         """Fix one of a column's candidates, and search the rest again. "" is nothing there."""
         if not 0 <= column < len(draft.cells):
-            raise WorkspaceError(f"utterance {draft.id} has no column {column}")
+            raise WorkspaceError(Message("no_column", utterance=draft.id, column=column))
         cell = draft.cells[column]
         if text not in (offered := [each.text for each in cell.column.candidates]):
-            raise WorkspaceError(f"{text!r} is not among the column's candidates: {offered}")
+            raise WorkspaceError(Message("not_a_candidate", text=text, offered=offered))
         change = Change(*draft.span_of(column), text)
         return self.pick_at(Seen.of(draft), change, cell.id, cell.column.moment, wait=wait)
 
@@ -113,13 +118,16 @@ class Editor:
     def replace(
         self, draft: Draft | Seen, start: int, stop: int, text: str, first_id: int | None = None
     ) -> Draft:
-        seen, change = Seen.of(draft), Change(start, stop, text, first_id)
+        seen = Seen.of(draft)
+        change = Change(start, stop, text, first_id, seen.script)
         plan = partial(self._rewording.replace, seen, change, self._clashes_as)
         return self._edit(seen.recording, "replace", plan, text)[0]
 
-    def replace_all(self, recording: int, old: str, new: str) -> list[Draft]:
+    def replace_all(
+        self, recording: int, old: str, new: str, script: ChineseScript = "simplified"
+    ) -> list[Draft]:
         """Replace a text throughout a recording, as one edit."""
-        plan = partial(self._rewording.replace_all, recording, old, new)
+        plan = partial(self._rewording.replace_all, recording, old, new, script)
         return self._edit(recording, "replace", plan)
 
     def add(
@@ -134,12 +142,26 @@ class Editor:
             self._storage.utterances.check_free(recording, drafts[0].start, drafts[-1].end)
             return self._edit(recording, "add", lambda: [([], [each]) for each in drafts])
 
-    def edit_cue(self, draft: Draft | Seen, edit: CueEdit) -> Draft:
-        def plan() -> list[Step]:
-            own = _at(self._rewording.drafts_of(Seen.of(draft)), edit.at)
-            return [([own], [operations.with_cue_edit(own, edit)])]
+    def edit_cue(
+        self, draft: Draft | Seen, kind: CueChange, at: Seconds, to: Seconds, style: CueStyle
+    ) -> Draft:
+        """Break or join cues at a character's time, or move an edge. `style` is what was shown."""
+        names, recording = self._storage.words.by_text(), draft.recording
 
-        return self._edit(draft.recording, "cue", plan)[0]
+        def layout(each: Draft) -> list[Cue]:
+            return list(cues_of(each.as_utterance(self._lexicon, names), style))
+
+        def plan() -> list[Step]:
+            own = _at(self._rewording.drafts_of(Seen.of(draft)), at)
+            limit = self._storage.recordings.get(recording).end
+            start, end = max(own.start - _CUE_REACH, 0), min(own.end + _CUE_REACH, limit)
+            near = self._storage.utterances.overlapping(recording, start, end)
+            drafts = [own if d.id == own.id else d for d in near if d.channel == own.channel]
+            row = CueRow(drafts, layout, (start, end))
+            row.change(own, kind, at, to)
+            return [([old], [new]) for old, new in row.changed()]
+
+        return self._edit(recording, "cue", plan)[0]
 
     def accept(self, draft: Draft | Seen) -> Draft:
         """Take the machine's suggestion."""
@@ -147,7 +169,7 @@ class Editor:
         def plan() -> list[Step]:
             drafts = self._rewording.drafts_of(Seen.of(draft))
             if not any(each.suggestion for each in drafts):
-                raise WorkspaceError(f"utterance {drafts[0].id} has no suggestion")
+                raise WorkspaceError(Message("no_suggestion", utterance=drafts[0].id))
             return [([d], [replace(d, cells=d.suggestion)]) for d in drafts if d.suggestion]
 
         return self._edit(draft.recording, "accept", plan)[0]
@@ -158,7 +180,7 @@ class Editor:
         def plan() -> list[Step]:
             seen = Seen.of(draft)
             if not 0 < place < len(seen.text):
-                raise WorkspaceError(f"{place} is not between two characters of {seen.text}")
+                raise WorkspaceError(Message("split_at_edge", position=place, text=seen.text))
             pairing = Pairing(seen, drafts := self._rewording.drafts_of(seen))
             offset = pairing.span(place, place + 1)[0]
             for number, own in enumerate(drafts):
@@ -180,7 +202,7 @@ class Editor:
             if Pairing(seen, drafts).has_more_after:  # someone has merged the two already
                 return [([drafts[-1]], [drafts[-1]])]
             if (other := self._storage.utterances.next_in_channel(drafts[-1])) is None:
-                raise WorkspaceError(f"no utterance follows utterance {drafts[-1].id}")
+                raise WorkspaceError(Message("nothing_to_merge", utterance=drafts[-1].id))
             return [([drafts[-1], other], [operations.merged(drafts[-1], other)])]
 
         return self._edit(draft.recording, "merge", plan)[0]
@@ -201,10 +223,30 @@ class Editor:
 
         def find() -> list[Draft]:
             if not (drafts := self._storage.utterances.labelled(recording, label)):
-                raise WorkspaceError(f"recording {recording} has no utterance by {label}")
+                raise WorkspaceError(Message("unknown_label", recording=recording, label=label))
             return drafts
 
-        return self._set_speakers(recording, find, name)
+        speakers, recordings = self._storage.speakers, self._storage.recordings
+        with self._storage.transaction():
+            # A name that is new is the same person's, spelt better.
+            traits = () if speakers.knows(name) else speakers.traits(label)
+            saved = self._set_speakers(recording, find, name, *traits)
+            if label and recordings.get(recording).speaker == label:
+                recordings.change(recording, speaker=saved[0].speaker)
+        return saved
+
+    def take_guesses(self, recording: int) -> list[Draft]:
+        """Give each utterance that is not confirmed to the speaker that the machine has guessed."""
+
+        def plan() -> list[Step]:
+            names = {each.name for each in self._storage.speakers.all()}
+            return [
+                ([d], [replace(d, speaker=d.guess if d.guess in names else None, alias=None)])
+                for d in self._storage.utterances.of_recording(recording)
+                if d.guess and d.label != d.guess and not d.is_confirmed
+            ]
+
+        return self._edit(recording, "speaker", plan)
 
     def set_topic(self, draft: Draft, path: str | os.PathLike[str] | None) -> Draft:
         """Set the topic of this utterance, and of those after it up to one with another topic."""
@@ -256,7 +298,7 @@ class Editor:
         speakers = self._storage.speakers
         with self._storage.transaction():
             alias = name if is_machines_label(name) and not speakers.knows(name) else None
-            name = None if name is None or alias else speakers.declare(name, *traits)
+            name = None if name is None or alias else speakers.declare(name, *traits, stays=False)
             steps = [([each], [replace(each, speaker=name, alias=alias)]) for each in find()]
             saved = self._edit(recording, "speaker", lambda: steps)
         self._background.refresh(saved)

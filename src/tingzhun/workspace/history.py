@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.patches import Patch
@@ -54,7 +55,9 @@ class History:
         storage, author = self._storage, signature.author
         edit = storage.edits.next_step(recording, None if anyone else author, forward=forward)
         if edit is None or key not in (None, edit.key):
-            raise WorkspaceError(f"nothing to {'redo' if forward else 'undo'}")
+            raise WorkspaceError(
+                Message("nothing_to_redo") if forward else Message("nothing_to_undo")
+            )
         storage.edits.set_undone(edit.id, not forward)
         patches, revision = storage.edits.patches(edit.id), self._sign(recording, signature)
         saved: dict[int, Draft] = {}

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,14 @@ from tingzhun.audio.segmentation import find_segments, mono
 from tingzhun.audio.wave_files import wave_length
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message
 from tingzhun.core.options import check_speaker_count
 from tingzhun.core.transcript import join_text
 from tingzhun.core.units import Samples, Seconds, to_samples
 from tingzhun.search.result import SearchResult
 from tingzhun.workspace.background import Background
 from tingzhun.workspace.diarizer import Diarizer
-from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
 from tingzhun.workspace.editing.merging import cells_of
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
@@ -31,6 +33,8 @@ from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.storage.tables import Storage
 
 MAX_GAP_SECONDS = 300
+
+_MIN_REST: Seconds = 0.3  # of a segment; less is only its margin
 
 
 class Ingest:
@@ -79,18 +83,27 @@ class Ingest:
             heard = ()
         with closing(decode(recording.audio, on_damage)) as chunks:
             if heard is None:
-                segments = (
-                    each
-                    for each in find_segments(chunks, recording.options["channels"])
-                    if not self._utterances.reaches_past(
-                        recording.id, each.speaker, each.start + each.duration / 2
-                    )
-                )
-                heard = self.hear(recording.id, segments)
+                segments = find_segments(chunks, recording.options["channels"])
+                heard = self.hear(recording.id, self.without_text(recording.id, segments))
             for each in heard:
                 self.keep(recording.id, each, self.search(recording.id, each))
                 yield
         self.finish(recording.id)
+
+    def without_text(self, recording: int, segments: Iterable[Segment]) -> Iterator[Segment]:
+        """Yield the parts of segments that come after the last stored utterance."""
+        for each in segments:
+            done = self._utterances.reached(recording, each.speaker) - each.start
+            if done <= SAME_TIME:
+                yield each
+            elif each.duration - done > _MIN_REST:
+                yield each.between(to_samples(done), len(each.samples))
+
+    def label_meanwhile(self, recording: int) -> None:
+        """Give a live recording's utterances their speakers, in the background."""
+        if (speakers := self._speakers(recording)) != "off":
+            count = check_speaker_count(speakers, "mix")
+            self._background.do_latest(recording, partial(self._diarizer.sketch, recording, count))
 
     def search(self, recording: int, heard: TimedEvidence) -> SearchResult:
         """Search with the recording's settings as they are now. Nothing is stored."""
@@ -99,8 +112,8 @@ class Ingest:
     def keep(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft | None:
         draft = self._draft(recording, heard, found)
         with self._storage.transaction():  # another process may be resuming it too
-            is_new = not self._utterances.reaches_past(
-                recording, draft.channel, (draft.start + draft.end) / 2
+            is_new = (
+                self._utterances.reached(recording, draft.channel) <= (draft.start + draft.end) / 2
             )
             if not (draft.text and is_new):
                 return None
@@ -119,17 +132,17 @@ class Ingest:
                 self._utterances.save(replace(draft, recording=recording, is_delivered=True))
             self._recordings.change(recording, is_complete=True)
 
-    def finish(self, recording: int) -> None:
-        """Tell the recording's speakers apart as its options ask, and mark it complete."""
-        options = self._recordings.get(recording).options
-        speakers: Any = options.get("speakers", "off") if options["channels"] == "mix" else "off"
-        if speakers is None:  # the server's default, which must not fail on weights with no head
-            has_model = self._models.recognizer().acoustic_model.speaker_model is not None
-            speakers = "auto" if has_model else "off"
+    def finish(self, recording: int, *, anew: bool = False) -> None:
+        """Tell the recording's speakers apart as its options ask, and mark it complete.
+
+        `anew` is at the operator's wish, and so also splits what she has edited.
+        """
+        speakers = self._speakers(recording)
         if speakers == "off":
             self._utterances.clear_guesses(recording)
         else:
-            for name in self._diarizer.label(recording, check_speaker_count(speakers, "mix")):
+            count = check_speaker_count(speakers, "mix")
+            for name in self._diarizer.label(recording, count, anew=anew):
                 # What has been learned of them applies from now on.
                 self._background.refresh(self._utterances.guessed_with_voice(recording, name))
         self._recordings.change(recording, is_complete=True)
@@ -140,19 +153,28 @@ class Ingest:
         if not (
             start < end <= start + MAX_GAP_SECONDS and (found.is_complete or start < found.reached)
         ):
-            raise WorkspaceError(f"a gap is up to {MAX_GAP_SECONDS} s of what has been listened to")
+            raise WorkspaceError(Message("bad_gap", maximum=MAX_GAP_SECONDS))
         self._utterances.check_free(recording, start, end)
         gap = Draft(0, recording, start, end, (), ((start, end),), None, found.speaker, found.topic)
         if not len(samples := self._evidence.samples(gap, start, end)):
-            raise WorkspaceError("the recording is not that long")
+            raise WorkspaceError(Message("past_the_end"))
         drafts = (
             [d for d in self._drafts_in(recording, start, samples) if d.text]
             if recognises
             else [gap]
         )
         if not drafts:
-            raise WorkspaceError("no words were heard there")
+            raise WorkspaceError(Message("nothing_heard"))
         return drafts
+
+    def _speakers(self, recording: int) -> Any:
+        """Return "auto", "off" or a count."""
+        options = self._recordings.get(recording).options
+        if (speakers := options.get("speakers", "off")) is not None:
+            return speakers
+        # The server's default, which must not fail on weights with no head.
+        has_model = self._models.recognizer().acoustic_model.speaker_model is not None
+        return "auto" if has_model and options["channels"] == "mix" else "off"
 
     def _drafts_in(self, recording: int, start: Seconds, samples: Samples) -> Iterator[Draft]:
         whole = np.concatenate(list(mono([samples])))

@@ -5,14 +5,29 @@ from collections.abc import Callable
 
 from tingzhun.acoustic.proposer import Proposer
 from tingzhun.core.errors import ProposerError
+from tingzhun.core.messages import Message
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.recognizer import Recognizer
 from tingzhun.search.pipeline import Searcher
 
 
+class _LateLexicon(Lexicon):
+    """Loads at its first use. The first run has to build it, and the page is to show that."""
+
+    def __init__(self) -> None:
+        self._loading, self._is_loaded = threading.RLock(), False
+
+    def __getattr__(self, name: str) -> object:
+        with self._loading:
+            if not self._is_loaded:
+                super().__init__()
+                self._is_loaded = True
+        return self.__getattribute__(name)
+
+
 class Models:
     def __init__(self, recognizer: Recognizer | Callable[[], Recognizer]) -> None:
-        self.lexicon = Lexicon()
+        self.lexicon: Lexicon = _LateLexicon()
         self.proposers: dict[str, Proposer] = {}  # those that a recording may name
         self._recognizer, self._loading = recognizer, threading.Lock()
 
@@ -35,5 +50,5 @@ class Models:
         if not name or name == usual.acoustic_model.proposer_name:
             return usual
         if name not in self.proposers:
-            raise ProposerError(f"it was begun with the proposer {name}: give that --proposer")
+            raise ProposerError(Message("needs_proposer", name=name))
         return usual.with_proposer(self.proposers[name])

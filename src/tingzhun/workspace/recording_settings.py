@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.domain.guidance import Guidance
 from tingzhun.formats.files import write_whole
 from tingzhun.workspace.evidence_cache import CACHE
@@ -55,5 +56,5 @@ class RecordingSettings:
         try:
             return Guidance.load(**options)
         except FormatError as error:  # the workspace has moved, or the file has
-            logger.warning("Going on without the recording's terms: %s", error)
+            logger.warning(Message("terms_unavailable", cause=error))
             return Guidance(accent=options.get("accent"), gender=options.get("gender"))

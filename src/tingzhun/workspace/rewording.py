@@ -6,8 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from tingzhun.core.errors import EditConflictError, WorkspaceError
+from tingzhun.core.messages import Message
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.tokens import to_script
 from tingzhun.workspace.editing.cells import Cells, text_of
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.operations import check_length, check_typed
@@ -25,8 +28,9 @@ class ClashError(EditConflictError):
     """An edit would undo what someone else has done to the `drafts`, which may be none."""
 
     def __init__(self, seen: Seen, drafts: Sequence[Draft]) -> None:
-        now = f"reads {''.join(each.text for each in drafts)}" if drafts else "is gone"
-        super().__init__(f"utterance {seen.utterance} was edited elsewhere, and {now}")
+        text = "".join(each.text for each in drafts)
+        now = Message("now_reads", text=text) if drafts else Message("now_gone")
+        super().__init__(Message("edited_elsewhere", utterance=seen.utterance, now=now))
         self.drafts = drafts
 
 
@@ -55,7 +59,7 @@ class Rewording:
         start, stop = change.start, change.stop
         if not 0 <= start <= stop <= len(seen.text):
             raise WorkspaceError(
-                f"utterance {seen.utterance} has places from 0 to {len(seen.text)}"
+                Message("bad_place", utterance=seen.utterance, count=len(seen.text))
             )
         drafts, shown = self.drafts_of(seen), seen.writing_ids
         touched = set(seen.ids[start : max(stop, start + 1)])
@@ -88,13 +92,15 @@ class Rewording:
         steps = {old.id: new for [old], new in self._steps(drafts, pairing, changes)}
         return [([draft], steps.get(draft.id, [draft])) for draft in drafts]
 
-    def replace_all(self, recording: int, old: str, new: str) -> list[Step]:
+    def replace_all(self, recording: int, old: str, new: str, script: ChineseScript) -> list[Step]:
+        old = to_script(old, "simplified") if script == "traditional" else old
         if not (drafts := self._utterances.containing(recording, old) if old else []):
-            raise WorkspaceError(f"{old!r} is not in the recording")
+            raise WorkspaceError(Message("not_found_in_text", old=old))
         steps: list[Step] = []
         for draft in drafts:
             changes = [
-                Change(*each.span(), new) for each in re.finditer(re.escape(old), draft.text)
+                Change(*each.span(), new, None, script)
+                for each in re.finditer(re.escape(old), draft.text)
             ]
             steps.append(([draft], [replace(draft, cells=self.cells(draft, changes))]))
         return steps
@@ -107,7 +113,7 @@ class Rewording:
         check_length(len(draft.text) + len(typed) - removed)
         cells = retyped(draft, changes, partial(self._redecoder.align, draft))
         if typed.strip() and not has_token(text_of(cells)):
-            raise WorkspaceError(f"{typed!r} has no character, letter or digit")
+            raise WorkspaceError(Message("only_signs", typed=typed))
         return cells
 
     def _steps(

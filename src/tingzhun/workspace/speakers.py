@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from tingzhun.core.errors import AudioError, WorkspaceError
+from tingzhun.core.messages import Message, renamed
 from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.manifests import Entry, read_manifest
 from tingzhun.learning.adaptation import Adaptation
@@ -55,7 +56,7 @@ class Speakers:
             try:
                 self._add_sample(name, entry)
             except AudioError as error:
-                logger.warning("Left out: %s", error)
+                logger.warning(Message("left_out", cause=error))
         return self._voices.adapt(name)
 
     def export(self, name: str, path: str | os.PathLike[str]) -> int:
@@ -63,7 +64,7 @@ class Speakers:
         drafts = self._storage.utterances.confirmed_of(self._storage.speakers.get(name).name)
         with writing_whole(Path(path)) as file:
             if not (count := self.write_clips(file, drafts)):
-                raise WorkspaceError(f"{name} has no confirmed utterances to export")
+                raise WorkspaceError(Message("nothing_to_export", name=name))
         return count
 
     def write_clips(self, file: IO[bytes], drafts: Iterable[Draft]) -> int:
@@ -88,7 +89,7 @@ class Speakers:
         with archives.unpacked(Path(path), archives.MANIFEST, self._storage.folder) as folder:
             entries = read_manifest(folder / archives.MANIFEST)
             if not all(entry.path.resolve().is_relative_to(folder.resolve()) for entry in entries):
-                raise WorkspaceError(f"{path}: its manifest names a file outside it")
+                raise WorkspaceError(Message("path_outside_archive", place=path))
             return self.learn(name or entries[0].speaker, entries)
 
     def forget(self, name: str) -> None:
@@ -106,9 +107,7 @@ class Speakers:
     def _add_sample(self, name: str, entry: Entry) -> None:
         text = " ".join(entry.text.split())
         if not has_token(text) or len(text) > MAX_TEXT_LENGTH:
-            raise AudioError(
-                f"{entry.path}: its text must have from 1 to {MAX_TEXT_LENGTH:,} characters"
-            )
+            raise AudioError(Message("bad_sample_text", place=entry.path, maximum=MAX_TEXT_LENGTH))
         recordings, path = self._storage.recordings, entry.path
         recording = recordings.find_sample(name, digest(path)) or recordings.insert(
             path.name, blocks_of(path), {"channels": "mix"}, name, is_sample=True
@@ -117,10 +116,10 @@ class Speakers:
             if not (
                 recording if recording.is_complete else self._ingest.recognise(recording)
             ).utterances:
-                raise AudioError(f"{entry.path}: no speech found")
+                raise AudioError(Message("no_speech", place=entry.path))
         except AudioError as error:
             recordings.purge(recording.id)
-            raise AudioError(str(error).replace(str(recording.audio), str(entry.path))) from error
+            raise AudioError(renamed(error, recording.audio, entry.path)) from error
         drafts = self._storage.utterances.of_recording(recording.id)
         whole = replace(
             drafts[0],

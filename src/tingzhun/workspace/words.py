@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tingzhun.core.errors import BadLineWarning
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERM_LENGTH, Term
 from tingzhun.domain.compiling import word_library
 from tingzhun.domain.library import Library
@@ -54,7 +55,7 @@ class Words:
                 pronunciations(Name(term.text, is_short=False, terms=[term]))
                 terms.append(term)
             except ValueError as error:
-                problems.append(f"{term.origin}: {error}")
+                problems.append(Message("cause", place=term.origin, cause=error))
         for problem in problems:
             warnings.warn(problem, BadLineWarning, stacklevel=2)
         with self._storage.transaction():

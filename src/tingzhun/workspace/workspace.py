@@ -1,6 +1,7 @@
 """A folder of recordings, their corrections, and what has been learned from them."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,7 @@ from platformdirs import user_data_path
 from tingzhun.audio.decoding import stated_length
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message, renamed, reworded
 from tingzhun.core.options import (
     Channels,
     ChineseScript,
@@ -22,7 +24,6 @@ from tingzhun.core.units import Seconds
 from tingzhun.diarization.turns import is_machines_label
 from tingzhun.domain.guidance import Guidance, PathLike
 from tingzhun.formats.documents import read_document
-from tingzhun.language.written_form import in_script
 from tingzhun.recognizer import Recognizer
 from tingzhun.workspace import archives
 from tingzhun.workspace.background import Background
@@ -63,7 +64,7 @@ class Workspace:
     ) -> None:
         self.folder = workspace_folder(folder).absolute()
         if not (create or (self.folder / DATABASE).is_file()):
-            raise WorkspaceError(f"{self.folder}: there is no workspace here")
+            raise WorkspaceError(Message("no_workspace", place=self.folder))
         # Each part is given only parts that stand above it.
         self.models = models = Models(recognizer)
         self.storage = storage = Storage(self.folder, models.lexicon)
@@ -132,7 +133,7 @@ class Workspace:
             return self.ingest.recognise(recording, heard)
         except AudioError as error:
             self.recordings.purge_if_unedited(recording.id)
-            raise AudioError(str(error).replace(str(recording.audio), str(path))) from error
+            raise AudioError(renamed(error, recording.audio, path)) from error
 
     def add_timed(
         self, path: PathLike, heard: Iterable[TimedEvidence], drafts: Iterable[Draft]
@@ -161,10 +162,12 @@ class Workspace:
     def stamp(self) -> int:
         return self.storage.utterances.stamp()
 
-    def between(self, recording: int, start: Seconds, end: Seconds) -> list[Utterance]:
+    def between(
+        self, recording: int, start: Seconds, end: Seconds, script: ChineseScript
+    ) -> list[Utterance]:
         """Return the utterances in that time. Unlike an export, this delivers nothing."""
         drafts = self.storage.utterances.overlapping(recording, start, end, is_brief=True)
-        return self._written(drafts)
+        return self._written(drafts, script)
 
     def change_settings(self, recording: int, **settings: Any) -> tuple[str, ...]:
         """Change its `terms` or `topic` (both as text), its options, or who speaks from now on.
@@ -172,21 +175,23 @@ class Workspace:
         What is not confirmed is searched again in the background. Gives the terms' bad lines.
         """
         before = self.recordings.get(recording)
+        if settings.get("speakers", "off") not in ("off", None):
+            self.models.recognizer().acoustic_model.check_tells_speakers()
         if "speaker" in settings:
             name = settings.pop("speaker")
             is_named = name and not is_machines_label(name)
-            self.recordings.change(
-                recording, speaker=self.speakers.declare(name) if is_named else None
-            )
+            with self.storage.transaction():
+                name = self.storage.speakers.declare(name, stays=False) if is_named else None
+                self.recordings.change(recording, speaker=name)
         if settings:
             self._settings.change(before, settings)
         now, guidance = self.recordings.get(recording), self._settings.guidance(recording, None)
-        if now.is_complete and now.options.get("speakers") != before.options.get("speakers"):
-            self.ingest.finish(recording)
+        if now.is_complete and "speakers" in settings:
+            self.ingest.finish(recording, anew=True)
         # Even for unchanged settings, whose search may have been cut short.
         if settings.keys() - {"speakers"}:
             self.background.refresh(self.storage.utterances.of_recording(recording, is_brief=True))
-        return tuple(each.rpartition(".txt")[2].lstrip(",: ") for each in guidance.problems)
+        return tuple(reworded(each, _without_file) for each in guidance.problems)
 
     def mark_played(self, draft: Draft) -> None:
         """Mark it as delivered, after which the machine only suggests changes to it."""
@@ -198,7 +203,7 @@ class Workspace:
         with self.storage.transaction():
             drafts = self.utterances(recording)
             self.storage.utterances.mark_all_delivered(recording)
-        return Transcript(tuple(in_script(each, script) for each in self._written(drafts)))
+        return Transcript(tuple(self._written(drafts, script)))
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
         """Return what has been learned, for recognising something without storing it."""
@@ -227,9 +232,16 @@ class Workspace:
             self.storage.change_setting(name, value)
         self._evidence.trim()
 
-    def _written(self, drafts: Iterable[Draft]) -> list[Utterance]:
+    def _written(self, drafts: Iterable[Draft], script: ChineseScript) -> list[Utterance]:
         names = self.storage.words.by_text()
-        return [draft.as_utterance(self.models.lexicon, names) for draft in drafts if draft.text]
+        return [
+            each.as_utterance(self.models.lexicon, names, script) for each in drafts if each.text
+        ]
+
+
+def _without_file(place: str) -> str:
+    """Leave out the file as which a recording's terms are read."""
+    return re.sub(r".*\.txt(, )?", lambda found: "" if found[1] else "terms", place)
 
 
 def _storable(name: str, value: Any) -> Any:

@@ -8,6 +8,7 @@ import urllib3
 
 from tingzhun.audio.wave_files import wave_bytes
 from tingzhun.core.errors import ProposerError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Samples
 
 _PATH = "/audio/transcriptions"
@@ -30,9 +31,9 @@ class Endpoint:
             parts = urlsplit(address)
             self._timeout = float(os.environ.get("TINGZHUN_PROPOSER_TIMEOUT") or 60)
         except ValueError as error:
-            raise ProposerError(f"the proposer's address or time-out is wrong: {error}") from error
+            raise ProposerError(Message("bad_proposer_setting", cause=error)) from error
         if parts.username or not parts.hostname:
-            raise ProposerError("a proposer's address has a host, and no user name or password")
+            raise ProposerError(Message("bad_proposer_address"))
         self._model = unquote(parts.fragment) or "whisper-1"
         base = parts.path.rstrip("/").removesuffix(_PATH) or "/v1"
         self._url = parts._replace(path=base + _PATH, fragment="").geturl()
@@ -60,25 +61,29 @@ class Endpoint:
             )
         except urllib3.exceptions.HTTPError as error:
             cause = getattr(error, "reason", error)
-            is_slow = isinstance(cause, urllib3.exceptions.ReadTimeoutError)
-            what = (
-                f"gave no answer in {self._timeout:g} s"
-                if is_slow
-                else f"cannot be reached ({cause.__cause__ or cause})"
-            )
-            raise ProposerError(f"the proposer at {self.name} {what}") from error
+            if isinstance(cause, urllib3.exceptions.ReadTimeoutError):
+                raise ProposerError(
+                    Message("proposer_timed_out", name=self.name, timeout=self._timeout)
+                ) from error
+            cause = cause.__cause__ or cause
+            raise ProposerError(
+                Message("proposer_unreachable", name=self.name, cause=cause)
+            ) from error
         with suppress(ValueError, TypeError, KeyError):
             if answer.status == 200 and isinstance(text := answer.json()["text"], str):
                 return text
-        raise ProposerError(f"the proposer at {self.name} {_complaint(answer)}")
+        raise ProposerError(_complaint(self.name, answer))
 
 
-def _complaint(answer: urllib3.BaseHTTPResponse) -> str:
+def _complaint(name: str, answer: urllib3.BaseHTTPResponse) -> str:
     try:
         message = answer.json()["error"]["message"]
     except (ValueError, TypeError, KeyError):
         message = answer.data.decode(errors="replace")
     shown = "".join(filter(str.isprintable, str(message)))[:200]
-    hint = " (set TINGZHUN_PROPOSER_KEY)" if answer.status == 401 else ""
-    status = "gave no transcription" if answer.status == 200 else f"answered {answer.status}"
-    return f"{status}: {shown or answer.reason}{hint}"
+    cause = shown or answer.reason
+    if answer.status == 200:
+        return Message("proposer_gave_nothing", name=name, cause=cause)
+    if answer.status == 401:
+        return Message("proposer_needs_key", name=name, cause=cause)
+    return Message("proposer_refused", name=name, status=answer.status, cause=cause)

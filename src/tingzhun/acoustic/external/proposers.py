@@ -11,6 +11,7 @@ from tingzhun.acoustic.whisper.encoder import Encoder
 from tingzhun.acoustic.whisper.proposer import WhisperProposer
 from tingzhun.core.errors import ModelError, ProposerError
 from tingzhun.core.evidence import ProposedToken
+from tingzhun.core.messages import Message
 from tingzhun.core.options import WHISPERS
 from tingzhun.core.units import SAMPLE_RATE, Samples
 from tingzhun.language.lexicon import Lexicon
@@ -45,10 +46,7 @@ def open_proposer(choice: ProposerChoice, threads: int = 0) -> Proposer:
     checkpoint = Checkpoint(folder if folder.is_dir() else _SHORT_NAMES.get(name.lower(), name))
     label = folder.resolve().name if folder.is_dir() else name
     if folder.is_dir() and not any((folder / n).exists() for n in ("tokens.txt", "config.json")):
-        raise ModelError(
-            f"{name}: neither a Whisper checkpoint (config.json) nor a SenseVoice or Paraformer "
-            "export for sherpa-onnx (tokens.txt and model.int8.onnx)"
-        )
+        raise ModelError(Message("unknown_proposer_kind", place=name))
     is_whisper = (
         not (folder / "tokens.txt").exists()
         if folder.is_dir()
@@ -77,7 +75,7 @@ class TextOnlyProposer:
     def _proposal(self, audio: EncodedAudio) -> tuple[ProposedToken, ...]:
         text = self._transcribe(audio.samples)
         if not isinstance(text, str):
-            raise ProposerError(f"a proposer must give text, not {type(text).__name__}")
+            raise ProposerError(Message("proposer_not_text", name=type(text).__name__))
         maximum = round(10 + _MAX_TOKENS_A_SECOND * len(audio.samples) / SAMPLE_RATE)
         return text_proposal(_TAGS.sub("", text))[:maximum]  # one that loops is cut short
 

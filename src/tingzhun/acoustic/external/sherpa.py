@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tingzhun.core.errors import ModelError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import SAMPLE_RATE, Samples
 from tingzhun.runtime.checkpoint import Checkpoint
 
@@ -19,9 +20,7 @@ def open_sherpa(checkpoint: Checkpoint, threads: int) -> Callable[[Samples], str
     try:
         import sherpa_onnx
     except ImportError as error:
-        raise ModelError(
-            'SenseVoice and Paraformer need: pip install "tingzhun[sherpa]"'
-        ) from error
+        raise ModelError(Message("needs_sherpa")) from error
     tokens, folder = checkpoint.file("tokens.txt"), Path(checkpoint.name)
     is_full = (folder / "model.onnx").is_file() and not (folder / "model.int8.onnx").is_file()
     model = checkpoint.file("model.onnx" if is_full else "model.int8.onnx")
@@ -48,15 +47,12 @@ def _is_sense_voice(model: Path, tokens: Path) -> bool:
     try:
         graph = onnx.load(model, load_external_data=False)
     except Exception as error:  # onnx passes on protobuf's own errors
-        raise ModelError(f"{model}: not an ONNX model; was its download cut short?") from error
+        raise ModelError(Message("not_onnx", place=model)) from error
     stated = {each.key: each.value for each in graph.metadata_props}
     is_sense_voice = len(graph.graph.input) == 4
     needed = _OF_BOTH | _OF_SENSE_VOICE if is_sense_voice else _OF_BOTH
     if missing := sorted(needed - stated.keys()):
-        raise ModelError(
-            f"{model}: not SenseVoice (the 2024-07-17 export) or offline Paraformer for "
-            f"sherpa-onnx, as it does not state {missing[0]}"
-        )
+        raise ModelError(Message("not_sherpa_model", place=model, key=missing[0]))
     if len(tokens.read_bytes().splitlines()) < int(stated["vocab_size"]):
-        raise ModelError(f"{tokens}: fewer than the model's {stated['vocab_size']} tokens")
+        raise ModelError(Message("too_few_tokens", place=tokens, count=stated["vocab_size"]))
     return is_sense_voice

@@ -7,6 +7,7 @@ import numpy as np
 
 from tingzhun.acoustic.whisper.encoder_graphs import BLOCK_LAYERS
 from tingzhun.acoustic.whisper.vocabulary import choose_vocabulary
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Floats
 from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.runtime.graph import Graph
@@ -69,7 +70,7 @@ class _Layers:
 def write_encoder_graphs(checkpoint: Checkpoint, folder: Path) -> None:
     config = checkpoint.json("config.json")
     if config.get("model_type") != "whisper":
-        raise ValueError("it is not Whisper in Transformers' form")
+        raise ValueError(Message("not_whisper"))
     shape = {"width": "d_model", "layers": "encoder_layers", "bands": "num_mel_bins"}
     (folder / "shape.json").write_text(json.dumps({k: config[v] for k, v in shape.items()}))
     _write_front(_Layers(checkpoint, "encoder", folder / "front.onnx"))

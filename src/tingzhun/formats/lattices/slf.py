@@ -13,6 +13,7 @@ import numpy as np
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.lattice import Lattice
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Seconds
 from tingzhun.formats.files import decode_text, read_text
 
@@ -41,7 +42,7 @@ class Record:
                 return value
         except (KeyError, ValueError):
             pass
-        raise FormatError(f"{self.place}: {name}= needs a number")
+        raise FormatError(Message("slf_needs_number", place=self.place, name=name))
 
 
 @dataclass
@@ -100,7 +101,7 @@ def read_slf(path: Path) -> Lattice:
 def _arc(record: Record, slf: SlfFile) -> _Link:
     source, target = record.number("S"), record.number("E")
     if source not in slf.nodes or target not in slf.nodes:
-        raise FormatError(f"{record.place}: the arc names a node that is not defined")
+        raise FormatError(Message("slf_unknown_node", place=record.place))
     word = record.fields.get("W") or slf.nodes[target].fields.get("W", "")
     return _Link(
         source, target, [] if _NOT_A_WORD.fullmatch(word) else _TOKEN.findall(word), record
@@ -114,9 +115,7 @@ def _order(arcs: list[_Link], slf: SlfFile) -> list[float]:
     try:
         return list(sorter.static_order())
     except CycleError as error:
-        raise FormatError(
-            f"{slf.header.place}: the graph has a loop, so it is a grammar and not a lattice"
-        ) from error
+        raise FormatError(Message("slf_has_loop", place=slf.header.place)) from error
 
 
 def _on_whole_paths(arcs: list[_Link], slf: SlfFile) -> list[_Link]:
@@ -126,7 +125,7 @@ def _on_whole_paths(arcs: list[_Link], slf: SlfFile) -> list[_Link]:
     for name, loose in (("start", sources - targets), ("end", targets - sources)):
         if name not in slf.header.fields and len(loose) > 1:
             raise FormatError(
-                f"{slf.header.place}: {len(loose)} nodes could be the {name}; add {name}="
+                Message("slf_loose_ends", place=slf.header.place, count=len(loose), name=name)
             )
         ends.append(slf.header.number(name, loose.pop()))
     leaving = defaultdict(list)
@@ -139,7 +138,7 @@ def _on_whole_paths(arcs: list[_Link], slf: SlfFile) -> list[_Link]:
             finishing.add(late_node)
     whole = [arc for arc in arcs if arc.source in reached and arc.target in finishing]
     if not whole:
-        raise FormatError(f"{slf.header.place}: no path leads from the start to the end")
+        raise FormatError(Message("slf_no_path", place=slf.header.place))
     return whole
 
 
@@ -161,7 +160,7 @@ def _scores(arc: _Link, header: Record) -> tuple[float, float]:
     """Return the acoustic and language scores over the language scale, which calibrates them."""
     base = header.number("base", math.e)
     if base < 0 or base == 1:
-        raise FormatError(f"{header.place}: base={base:g} is not a base for logarithms")
+        raise FormatError(Message("slf_bad_base", place=header.place, base=base))
 
     def natural(record: Record, name: str) -> float:
         if base == 0:  # the scores are plain probabilities
@@ -185,22 +184,26 @@ def read_records(path: Path) -> SlfFile:
             record.fields[_SHORT_NAMES.get(found[1], found[1])] = _unescaped(found[2], record.place)
             position = found.end()
         if line[position:].strip():
-            raise FormatError(f"{record.place}: not SLF, whose lines are name=value fields")
+            raise FormatError(Message("not_slf", place=record.place))
         if "J" in record.fields:
             slf.arcs.append(record)
         elif "I" not in record.fields:
             slf.header.fields |= record.fields
         elif "L" in record.fields or slf.nodes.setdefault(record.number("I"), record) is not record:
-            raise FormatError(
-                f"{record.place}: only one lattice a file is read, with no sub-lattices"
-            )
+            raise FormatError(Message("slf_several", place=record.place))
     if not slf.arcs:
-        raise FormatError(f"{path}: the lattice has no arcs")
+        raise FormatError(Message("slf_no_arcs", place=path))
     stated = slf.header.number("N", len(slf.nodes)), slf.header.number("L", len(slf.arcs))
     if stated != (len(slf.nodes), len(slf.arcs)):
         raise FormatError(
-            f"{path}: the header states {stated[0]:.0f} nodes and {stated[1]:.0f} arcs, "
-            f"but there are {len(slf.nodes)} and {len(slf.arcs)}"
+            Message(
+                "slf_miscounted",
+                place=path,
+                stated_nodes=stated[0],
+                stated_arcs=stated[1],
+                nodes=len(slf.nodes),
+                arcs=len(slf.arcs),
+            )
         )
     return slf
 

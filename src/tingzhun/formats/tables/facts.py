@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import BELONG, IS_A, Fact
 from tingzhun.formats.tables.sheets import Sheet, find_table, read_sheets
 from tingzhun.formats.tables.term_files import PLACE_LEVELS
@@ -56,15 +57,12 @@ def read_facts(path: Path, problems: list[str]) -> Iterator[Fact]:
     for sheet in read_sheets(path):
         table = find_table(sheet, _FACT_HEADERS, ("subject", "relation", "object"))
         if table is None and not any("{" in line for line in sheet.lines):
-            raise FormatError(
-                f"{sheet.place}: neither KDML nor a table with the columns subject, relation "
-                "and object"
-            )
+            raise FormatError(Message("not_facts", place=sheet.place))
         facts = list(read_kdml(sheet, problems)) if table is None else []
         for row in table or ():
             fact = Fact(*(row.cells.get(field, "") for field in Fact._fields))
             if row.fault or not all(fact):
-                problems.append(f"{row.place}: {row.fault or 'a cell of the fact is empty'}")
+                problems.append(row.problem(Message("incomplete_fact")))
                 continue
             facts.append(fact)
             if row.cells.get("kind"):
@@ -83,7 +81,7 @@ def read_examples(path: Path, problems: list[str]) -> Iterator[Example]:
             yield from (Example(line, "") for line in lines if line and not line.startswith("#"))
         for row in table or ():
             if row.fault or not row.cells.get("question"):
-                problems.append(f"{row.place}: {row.fault or 'the question is missing'}")
+                problems.append(row.problem(Message("missing_question")))
             else:
                 yield Example(row.cells["question"], row.cells.get("type", ""))
 
@@ -102,11 +100,11 @@ def parse_kdml(definition: str) -> list[Concept]:
     for brace in re.findall("[{}]", definition):
         depth += 1 if brace == "{" else -1
         if depth > _MAX_NESTING:
-            raise ValueError(f"concepts are nested more than {_MAX_NESTING} deep")
+            raise ValueError(Message("kdml_too_deep", maximum=_MAX_NESTING))
     try:
         tree = _kdml_parser().parse(unicodedata.normalize("NFKC", definition))
     except UnexpectedInput as error:
-        raise ValueError(f"not valid KDML at character {error.column} of the definition") from None
+        raise ValueError(Message("bad_kdml", column=error.column)) from None
     return [_concept(child) for child in tree.children]  # type: ignore[arg-type]
 
 
@@ -128,12 +126,12 @@ def read_kdml(sheet: Sheet, problems: list[str]) -> Iterator[Fact]:
         try:
             concepts = parse_kdml(definition.rstrip("\t, ."))
         except ValueError as error:
-            problems.append(f"{sheet.at(number)}: {error}")
+            problems.append(Message("cause", place=sheet.at(number), cause=error))
             continue
         named = re.findall(r"\w[^\t,;|\"]*", re.sub(r"(?i)[\s:：]*DEF\s*=\s*$", "", head))
         subject = named[-1].strip(" :：") if named else word if "DEF" in head.upper() else ""
         if not subject and "DEF" in head.upper():
-            problems.append(f"{sheet.at(number)}: the definition does not say which word it is of")
+            problems.append(Message("kdml_without_word", place=sheet.at(number)))
             continue
         subject = subject or concepts.pop(0).name
         for concept in concepts:

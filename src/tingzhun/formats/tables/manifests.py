@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.tables.sheets import read_table
 
 _HEADERS = {name: [name] for name in "path text speaker gender accent terms type".split()}
@@ -26,12 +27,12 @@ def read_manifest(path: Path) -> list[Entry]:
     for row in read_table(path, _HEADERS, ("path", "text")):
         cells = dict(row.cells)
         if row.fault or not cells.get("path") or "text" not in cells:
-            raise FormatError(f"{row.place}: {row.fault or 'expected the columns path, text'}")
+            raise FormatError(row.problem(Message("bad_manifest_row")))
         recording = _beside(path, cells.pop("path"))
         terms = tuple(filter(None, cells.pop("terms", "").split("|")))
         entries.append(Entry(recording, terms=terms, **cells))
     if not any(entry.text for entry in entries):
-        raise FormatError(f"{path}: the manifest lists no recordings with a text")
+        raise FormatError(Message("empty_manifest", place=path))
     return entries
 
 
@@ -40,7 +41,7 @@ def read_paths(path: Path) -> list[Path]:
     rows = list(read_table(path, _HEADERS, ("path",)))
     for row in rows:
         if row.fault or not row.cells.get("path"):
-            raise FormatError(f"{row.place}: {row.fault or 'the path is missing'}")
+            raise FormatError(row.problem(Message("missing_path")))
     return [_beside(path, row.cells["path"]) for row in rows]
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.files import read_bytes, read_text, write_whole
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -45,10 +46,14 @@ class Row:
     others: dict[str, str]  # the columns that no field claims, by header
     fault: str = ""
 
+    def problem(self, otherwise: str) -> str:
+        """Return its fault, or else that message, with its place."""
+        return Message("cause", place=self.place, cause=self.fault or otherwise)
+
 
 def read_sheets(path: Path) -> list[Sheet]:
     if path.suffix.lower() == ".xls":
-        raise FormatError(f"{path}: save this older kind of workbook as .xlsx or .csv")
+        raise FormatError(Message("old_workbook", place=path))
     if path.suffix.lower() != ".xlsx":
         return [Sheet(str(path), re.split("\r\n|\r|\n", _NOT_TEXT.sub("", read_text(path))))]
     from openpyxl import load_workbook
@@ -65,7 +70,7 @@ def read_sheets(path: Path) -> list[Sheet]:
                 if sheet.sheet_state == "visible" and any(map(str.strip, lines)):
                     sheets.append(Sheet(f"{path}, sheet {sheet.title}", lines))
     except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise FormatError(f"{path}: not a readable workbook ({error})") from error
+        raise FormatError(Message("bad_workbook", place=path, cause=error)) from error
     return sheets
 
 
@@ -75,9 +80,11 @@ def open_archive(path: Path) -> io.BytesIO:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
     except zipfile.BadZipFile as error:
-        raise FormatError(f"{path}: not a {path.suffix} file, or one with a password") from error
+        raise FormatError(Message("not_office_file", place=path, suffix=path.suffix)) from error
     if size > MAX_UNPACKED_BYTES:
-        raise FormatError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB")
+        raise FormatError(
+            Message("unpacks_too_large", place=path, maximum=MAX_UNPACKED_BYTES // 10**6)
+        )
     return file
 
 
@@ -85,7 +92,7 @@ def read_table(path: Path, headers: Headers, required: Sequence[str]) -> list[Ro
     """Read the rows of every sheet that has the `required` fields."""
     tables = [find_table(sheet, headers, required) for sheet in read_sheets(path)]
     if not any(table is not None for table in tables):
-        raise FormatError(f"{path}: no header row with the columns {' and '.join(required)}")
+        raise FormatError(Message("no_header", place=path, names=" and ".join(required)))
     return [row for table in tables for row in table or ()]
 
 
@@ -136,9 +143,9 @@ def _rows(
             continue
         fault = ""
         if _is_open(cells):
-            fault = "a quoted cell does not end on its line"
+            fault = Message("open_quote")
         elif any(cells[len(names) :]):
-            fault = f"expected the columns {', '.join(names)}"
+            fault = Message("too_many_cells", names=", ".join(names))
         known = {field: cells[place] for field, place in fields.items() if place < len(cells)}
         others = {
             name: cell

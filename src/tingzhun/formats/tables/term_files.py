@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERMS, REGION, Term
 from tingzhun.formats.tables.sheets import TABLE_SUFFIXES, Row, Sheet, find_table, read_sheets
 from tingzhun.formats.tables.term_lists import is_scel, parse_weight, read_list, read_scel
@@ -44,13 +45,13 @@ def read_terms(path: Path, problems: list[str]) -> list[Term]:
         found = (t for sheet in read_sheets(path) for t in _read_sheet(path, sheet, problems))
     terms = list(islice(found, MAX_TERMS + 1))
     if len(terms) > MAX_TERMS:
-        raise FormatError(f"{path}: a list may have at most {MAX_TERMS:,} terms")
+        raise FormatError(Message("too_many_terms", place=path, maximum=MAX_TERMS))
     return terms
 
 
 def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]:
     if sum(map(bool, sheet.lines)) > 1.01 * MAX_TERMS:  # before the time that reading takes
-        raise FormatError(f"{path}: a list may have at most {MAX_TERMS:,} terms")
+        raise FormatError(Message("too_many_terms", place=path, maximum=MAX_TERMS))
     is_table = path.suffix.lower() in TABLE_SUFFIXES
     table = find_table(sheet, _HEADERS, ["term"])
     rows = None if table is None else list(table)
@@ -61,7 +62,7 @@ def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]
     regions = set()
     for row in rows:
         if row.fault or not row.cells.get("term"):
-            problems.append(f"{row.place}: {row.fault or 'the term is missing'}")
+            problems.append(row.problem(Message("missing_term")))
             continue
         if row is rows[-1] and row.cells["term"].lower() in _TOTALS:
             continue
@@ -78,7 +79,7 @@ def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
     try:
         weight = parse_weight(row.cells.get("weight") or "1")
     except ValueError as error:
-        problems.append(f"{row.place}: {error}, so it counts as 1")
+        problems.append(Message("weight_ignored", place=row.place, cause=error))
         weight = 1
     lists = {
         field: tuple(filter(None, _IN_CELL.split(row.cells.get(field, "")))) for field in _HEADERS

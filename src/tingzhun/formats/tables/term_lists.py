@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import Term
 from tingzhun.formats.files import read_bytes
 from tingzhun.formats.tables.sheets import Sheet, split_cells
@@ -40,7 +41,7 @@ def read_list(sheet: Sheet, problems: list[str], *, is_table: bool) -> Iterator[
         if line.strip(",;") and not line.startswith(("#", "//"))
     }
     if any(len(line) > _MAX_LINE_LENGTH for line in kept.values()):
-        raise FormatError(f"{sheet.place}: a line is over {_MAX_LINE_LENGTH:,} characters long")
+        raise FormatError(Message("line_too_long", place=sheet.place, maximum=_MAX_LINE_LENGTH))
     # In "Windows 11" the number is part of the term, unless the list gives weights throughout.
     numbered = sum(bool(_LAST_NUMBER.fullmatch(line)) for line in kept.values())
     chinese = any(re.search(rf"[^\x00-\x7f]\s+{_NUMBER}$", line) for line in kept.values())
@@ -49,12 +50,10 @@ def read_list(sheet: Sheet, problems: list[str], *, is_table: bool) -> Iterator[
         try:
             terms = _read_line(line, sheet.at(number), weighted=weighted)
         except ValueError as error:
-            problems.append(f"{sheet.at(number)}: {error}")
+            problems.append(Message("cause", place=sheet.at(number), cause=error))
             continue
         if is_table and len(terms) > 1:
-            raise FormatError(
-                f"{sheet.at(number)}: several columns, but no header that names one term or 名称"
-            )
+            raise FormatError(Message("no_term_column", place=sheet.at(number)))
         yield from terms
 
 
@@ -66,7 +65,7 @@ def parse_weight(text: str) -> float:
     except ValueError:
         weight = math.nan
     if not 0 <= weight < math.inf:
-        raise ValueError(f"the weight must be a number from 0 up, not {text!r}")
+        raise ValueError(Message("bad_weight", text=text))
     return weight
 
 
@@ -77,7 +76,7 @@ def _read_line(line: str, origin: str, *, weighted: bool) -> list[Term]:
     if "|" in line or unless:
         text, *sounds_like = map(str.strip, line.split("|"))
         if not text:
-            raise ValueError("the term is missing")
+            raise ValueError(Message("missing_term"))
         others = tuple(filter(None, sounds_like))
         return [Term(text, sounds_like=others, weight=weight, unless=unless, origin=origin)]
     if (match := _WITH_PINYIN.fullmatch(line)) and _is_reading(match):
@@ -121,7 +120,7 @@ def is_scel(path: Path) -> bool:
 def read_scel(path: Path) -> Iterator[Term]:
     file = io.BytesIO(read_bytes(path))
     if file.read(len(_MAGIC)) != _MAGIC:
-        raise FormatError(f"{path}: not a Sogou cell dictionary")
+        raise FormatError(Message("not_sogou", place=path))
 
     def number(form: str = "<H") -> int:
         value: int = struct.unpack(form, file.read(struct.calcsize(form)))[0]
@@ -147,4 +146,4 @@ def read_scel(path: Path) -> Iterator[Term]:
                 readings = (" ".join(spelled),) if fits else ()
                 yield Term(text, readings=readings, origin=f"{path}, entry {group}")
     except (struct.error, UnicodeDecodeError) as error:
-        raise FormatError(f"{path}: damaged or cut short at byte {file.tell()}") from error
+        raise FormatError(Message("damaged_sogou", place=path, offset=file.tell())) from error

@@ -1,5 +1,6 @@
 """Dividing utterances into subtitle cues."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,9 +10,12 @@ from tingzhun.core.options import LINE_WIDTH, Punctuation
 from tingzhun.core.transcript import SENTENCE_ENDS, Utterance, Word, join_text
 from tingzhun.core.units import Seconds, to_milliseconds
 
+MIN_CUE_SECONDS: Seconds = 0.5  # in which a few characters can be read
+
 _MAX_PAUSE = 0.7  # seconds, within a cue
 _CHANNEL_DISORDER = 20  # seconds by which another channel's next utterance can start earlier
-_MIN_CUE = 100  # milliseconds that a cue keeps when its neighbour's edge is moved over it
+_MIN_CUE = to_milliseconds(MIN_CUE_SECONDS)
+_TWO_SENTENCES, _TOO_BRIEF = 50, 100  # the costs of such a line, beside which all others are small
 _SENTENCE_END = re.compile(rf"[{SENTENCE_ENDS}]$|[.?!] ?$")
 _MARK = re.compile(r"[。？！，、；：]|[.?!,;:](?= |$)")  # an English one, but not the point in 3.5
 _LEANS_BACK = frozenset("的了着过们吗呢吧啊")
@@ -23,11 +27,12 @@ class CueStyle:
     min_duration: Seconds = 0
     punctuation: Punctuation = "keep"
     has_speakers: bool = True
+    limit: Seconds = math.inf  # the recording's end
 
 
 @dataclass(frozen=True)
 class Line:
-    text: str
+    text: str  # with line breaks, if the subtitler has made it wider than the style allows
     speaker: str | None
     spoken: tuple[Seconds, Seconds] = field(default=(0, 0), compare=False)  # when its words are
 
@@ -38,26 +43,29 @@ class Cue:
     end: int
     lines: tuple[Line, ...]
     is_end_set: bool = False  # by the subtitler
+    is_start_set: bool = False
 
 
 def make_cues(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
     """Yield cues that never overlap. While two channels speak, a cue has a line from each."""
-    minimum = to_milliseconds(style.min_duration)
+    minimum = max(to_milliseconds(style.min_duration), _MIN_CUE)
     for cue, following in pairwise(chain(_in_order(utterances, style), [None])):
         assert cue is not None
         end = cue.end if cue.is_end_set else max(cue.end, cue.start + minimum)
-        yield replace(cue, end=min(end, following.start) if following else end)
+        latest = following.start if following else max(style.limit * 1000, cue.start + 1)
+        yield replace(cue, end=int(min(end, latest)))
 
 
 def _in_order(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
     waiting: dict[str | None, list[Cue]] = {}  # by speaker
     for utterance in utterances:
-        cues = list(_cues_of(utterance, style))
+        cues = list(cues_of(utterance, style))
         own = waiting.get(utterance.speaker, [])
         for cue in cues:
             if own and cue.start < own[-1].end:  # an edge that was moved pushes its neighbour's
                 edge = own[-1].end if own[-1].is_end_set else cue.start
-                edge = min(max(edge, own[-1].start + _MIN_CUE), cue.end - 1)
+                share = min(_MIN_CUE, (cue.end - own[-1].start) // 2)
+                edge = min(max(edge, own[-1].start + share), cue.end - share)
                 own[-1], cue = replace(own[-1], end=edge), replace(cue, start=edge)
             own.append(cue)
         waiting[utterance.speaker] = own
@@ -73,17 +81,36 @@ def _in_order(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]
     yield from _without_overlap([cue for each in waiting.values() for cue in each])
 
 
-def _cues_of(utterance: Utterance, style: CueStyle) -> Iterator[Cue]:
-    words = utterance.words
-    edits = {(edit.kind, edit.place(words)): edit.to for edit in utterance.cue_edits if words}
-    breaks = {place + (kind == "end"): kind != "join" for kind, place in edits}
-    for line in _break_lines(words, style, breaks):
-        spoken = words[line.start].start, words[line.stop - 1].end
-        start = to_milliseconds(edits.get(("start", line.start), spoken[0]))
-        end = to_milliseconds(edits.get(("end", line.stop - 1), spoken[1]))
-        speaker = utterance.speaker if style.has_speakers else None
-        shown = Line(_text(words[line.start : line.stop], style), speaker, spoken)
-        yield Cue(start, max(end, start + 1), (shown,), ("end", line.stop - 1) in edits)
+def cues_of(utterance: Utterance, style: CueStyle) -> Iterator[Cue]:
+    """Yield an utterance's cues, with no regard for its neighbours'."""
+    words, speaker = utterance.words, utterance.speaker if style.has_speakers else None
+    edits = [(edit.kind, edit.place(words), edit.to) for edit in utterance.cue_edits if words]
+    for line in _break_lines(words, style, _subtitlers_breaks(edits, len(words))):
+        own, times = words[line.start : line.stop], {k: to for k, n, to in edits if n in line}
+        spoken = own[0].start, own[-1].end
+        start = to_milliseconds(times.get("start", spoken[0]))
+        end = to_milliseconds(times.get("end", spoken[1]))
+        shown = Line(_wrapped(own, style), speaker, spoken)
+        end = end if end > start else start + _MIN_CUE
+        yield Cue(start, end, (shown,), "end" in times, "start" in times)
+
+
+def _subtitlers_breaks(edits: Sequence[tuple[str, int, Seconds]], count: int) -> dict[int, bool]:
+    """Return whether a cue must start at a word or must not, for each word that she has decided."""
+    breaks = {n + (kind == "end"): kind != "join" for kind, n, _ in edits if kind != "keep"}
+    kept = [place for kind, place, _ in edits if kind == "keep"]
+    edges = sorted({0, count, *(place for kind, place, _ in edits if kind == "break")})
+    for first, stop in pairwise(edges):
+        if any(first <= place < stop for place in kept):
+            breaks |= dict.fromkeys(range(first + 1, stop), False)
+    return breaks
+
+
+def _wrapped(words: Sequence[Word], style: CueStyle) -> str:
+    if len(text := _text(words, style)) <= style.width:
+        return text
+    lines = _break_lines(words, style, {}, are_cues=False)
+    return "\n".join(_text(words[line.start : line.stop], style) for line in lines)
 
 
 def _text(words: Sequence[Word], style: CueStyle) -> str:
@@ -105,8 +132,10 @@ def _without_overlap(cues: list[Cue]) -> Iterator[Cue]:
             yield Cue(start, end, lines, any(cue.is_end_set for cue in shown))
 
 
-def _break_lines(words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bool]) -> list[range]:
-    """Find the cheapest breaks between words.
+def _break_lines(
+    words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bool], *, are_cues: bool = True
+) -> list[range]:
+    """Find the cheapest breaks between words, for cues or for the lines within one.
 
     `breaks` has the subtitler's, by the word that follows. Only a single word, or what the
     subtitler has joined, can be wider than the style allows.
@@ -114,23 +143,25 @@ def _break_lines(words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bo
     best: list[tuple[float, list[range]]] = [(0.0, [])]
     for stop in range(1, len(words) + 1):
         choices: list[tuple[float, list[range]]] = []
+        until, sentences = words[stop].start if stop < len(words) else math.inf, 0
         for first in reversed(range(stop)):
+            if first and breaks.get(first) is False:
+                continue
             length = len(_text(words[first:stop], style))
             if choices and length > style.width:
                 break
-            if first and breaks.get(first) is False:
-                continue
             cost = best[first][0] + 1 + (1 - min(length / style.width, 1)) ** 2
             cost += _break_cost(words[first - 1], words[first]) if first else 0
+            if are_cues:
+                is_brief = until - words[first].start < MIN_CUE_SECONDS
+                cost += _TWO_SENTENCES * sentences + _TOO_BRIEF * is_brief
             choices.append((cost, [*best[first][1], range(first, stop)]))
-            if first and (breaks.get(first) or _must_break(words[first - 1], words[first])):
+            is_pause = first and words[first].start - words[first - 1].end > _MAX_PAUSE
+            if breaks.get(first) or (are_cues and is_pause):
                 break
+            sentences += bool(_SENTENCE_END.search(words[first - 1].text))
         best.append(min(choices, key=lambda choice: choice[0]))
     return best[-1][1]
-
-
-def _must_break(before: Word, after: Word) -> bool:
-    return bool(_SENTENCE_END.search(before.text)) or after.start - before.end > _MAX_PAUSE
 
 
 def _break_cost(before: Word, after: Word) -> float:

@@ -64,10 +64,11 @@ def _width(text: str) -> int:
 
 def write_srt(cues: Iterable[Cue]) -> Iterator[str]:
     for number, cue in enumerate(cues, 1):
-        lines = [
-            f"[{line.speaker}]\n{line.text}" if line.speaker else line.text for line in cue.lines
-        ]
-        yield "\n".join([str(number), _timing(cue, ","), *lines, "\n"])
+        yield "\n".join([str(number), _timing(cue, ","), srt_text(cue), "\n"])
+
+
+def srt_text(cue: Cue) -> str:
+    return "\n".join(f"[{x.speaker}]\n{x.text}" if x.speaker else x.text for x in cue.lines)
 
 
 def write_vtt(cues: Iterable[Cue]) -> Iterator[str]:

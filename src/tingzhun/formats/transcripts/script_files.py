@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import Message
 from tingzhun.formats.documents import read_document
 
 _MAX_LENGTH = 80  # characters of a sentence, past which it is cut
@@ -28,7 +29,7 @@ class ScriptSentence(NamedTuple):
 def read_script(path: Path) -> list[ScriptSentence]:
     """Read a script as sentences. A subtitle file's own times are ignored."""
     if path.suffix.lower() in (".ass", ".ssa", ".lrc"):
-        raise FormatError(f"{path}: save it as .srt, .vtt or .txt")
+        raise FormatError(Message("bad_script_kind", place=path))
     text = "\n".join(read_document(path).splitlines())
     lines = [
         " ".join(line.split())
@@ -51,7 +52,7 @@ def read_script(path: Path) -> list[ScriptSentence]:
             ScriptSentence(part, speaker) for part in parts if any(map(str.isalnum, part))
         ]
     if not any(_HAN.search(each.text) for each in sentences):
-        raise FormatError(f"{path}: no Chinese text in it")
+        raise FormatError(Message("script_without_chinese", place=path))
     return sentences
 
 

@@ -1,5 +1,7 @@
 // The server's API.
 
+import { t } from "./preferences.js";
+
 /**
  * @typedef {object} Recording
  * @property {number} id
@@ -10,6 +12,8 @@
  * @property {number} utterances
  * @property {number} confirmed
  * @property {"live" | "complete" | "recognising" | "stopped"} state
+ * @property {number | null} ahead recordings that are to be recognised before it
+ * @property {number | null} seconds_left
  * @property {boolean} is_live
  * @property {string | null} note
  * @property {string | null} speaker
@@ -28,7 +32,12 @@
 export class Refusal extends Error {
   /** @param {number} status @param {any} body */
   constructor(status, body) {
-    super(body?.error?.message ?? `HTTP ${status}`);
+    super(
+      body?.error?.message ??
+        (status
+          ? t(`服务器回应 ${status}`, `The server answered ${status}`)
+          : t("连不上服务器", "The server cannot be reached")),
+    );
     this.status = status;
     this.body = body;
   }
@@ -44,7 +53,7 @@ export async function identifyWorkspace() {
 /** @param {string} path @param {Record<string, unknown>} [query] */
 export function address(path, query = {}) {
   const url = new URL(`api/${path}`, location.href);
-  for (const [name, value] of Object.entries({ ...query, workspace })) {
+  for (const [name, value] of Object.entries({ ...query, workspace, lang: t("zh", "en") })) {
     if (value !== "" && value != null) url.searchParams.set(name, String(value));
   }
   return url.href;

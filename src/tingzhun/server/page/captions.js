@@ -1,8 +1,9 @@
 // Captions for an audience: the last lines, large, as the operator has corrected them.
 
 import { call } from "./api.js";
+import { textIn } from "./cells.js";
 import { button, fill, h } from "./dom.js";
-import { prefer, preferred, t } from "./preferences.js";
+import { prefer, preferred, script, t } from "./preferences.js";
 import { Sheet } from "./sheet.js";
 
 const LINES = 8;
@@ -21,7 +22,9 @@ export async function showCaptions(view, id, signal) {
   sheet.listeners.push(() =>
     fill(
       lines,
-      ...sheet.ordered.slice(-LINES).map((each) => h("p", "", each.text)),
+      ...sheet.ordered
+        .slice(-LINES)
+        .map((each) => h("p", "", each.cells.map((cell) => textIn(cell, script())).join(""))),
       h("p", "partial", sheet.partial),
     ),
   );

@@ -7,6 +7,7 @@
  * @property {number} end
  * @property {string} lead signs before it, at the start of the text
  * @property {string} written "" if it is empty, or if the cell before it writes both (a number)
+ * @property {string} [traditional] how `written` is in that script
  * @property {string} mark
  * @property {string} spoken
  * @property {number} sureness
@@ -47,6 +48,11 @@ export const slice = (text, from, to) => [...text].slice(from, to).join("");
 /** @param {Cell} cell */
 export const textOf = (cell) => cell.lead + cell.written + cell.mark;
 
+/** Its text in a script, which is as long as `textOf` gives it.
+ * @param {Cell} cell @param {string} script */
+export const textIn = ({ lead, written, traditional, mark }, script) =>
+  lead + ((script === "traditional" && traditional) || written) + mark;
+
 /** @param {{start: number, end: number}} span */
 export const middle = (span) => (span.start + span.end) / 2;
 
@@ -62,12 +68,29 @@ export const isShown = (cell) =>
 
 /** @param {any} sent @returns {Utterance} */
 export function parseUtterance(sent) {
+  const letters = [...sent.traditional];
   const cells = sent.cells.map(
     (/** @type {any[]} */ [start, end, text, mark, spoken, sureness, state], index = 0) => {
       const [id, lead] = [sent.cell_ids[index], text.match(LEAD)[0]];
       const candidates = sent.candidates?.[index] ?? [[spoken, sureness]];
       const written = text.slice(lead.length);
-      return { id, start, end, lead, written, mark, spoken, sureness, state, candidates };
+      const traditional = letters
+        .splice(0, size(text + mark))
+        .slice(size(lead), size(text))
+        .join("");
+      return {
+        id,
+        start,
+        end,
+        lead,
+        written,
+        traditional,
+        mark,
+        spoken,
+        sureness,
+        state,
+        candidates,
+      };
     },
   );
   return withCells({ ...sent, isBrief: !sent.candidates }, cells);
@@ -79,7 +102,7 @@ export function spelledOut(utterance, chosen) {
   const inner = utterance.cells.filter((cell) => cell.spoken && !cell.written && chosen(cell));
   const starts = new Set(inner.map((cell) => cell.from));
   const spelled = (/** @type {Cell} */ cell) =>
-    starts.has(cell.from) ? { ...cell, written: cell.spoken } : cell;
+    starts.has(cell.from) ? { ...cell, written: cell.spoken, traditional: "" } : cell;
   return starts.size ? withCells(utterance, utterance.cells.map(spelled)) : utterance;
 }
 

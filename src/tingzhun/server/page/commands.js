@@ -6,6 +6,7 @@ import { SPEEDS } from "./player.js";
 import { t } from "./preferences.js";
 
 /** @import { Utterance } from "./cells.js" */
+/** @import { Cues } from "./cues.js" */
 /** @import { Typing } from "./typing.js" */
 /** @import { Bench } from "./workbench.js" */
 /** @typedef {(utterance: Utterance, index: number) => any} Action the index is of its key */
@@ -24,7 +25,7 @@ function command(keys, help, action, shown = keys) {
 /**
  * @param {Bench} bench
  * @param {Typing} typing
- * @param {{find: () => void, speaker: (number?: number) => void, cue: (kind: string) => void}} more
+ * @param {{find: () => void, speaker: (number?: number) => void, cues: Cues}} more
  * @returns {Record<string, Command[]>} by their headings
  */
 export function commands({ sheet, cursor, editing, player }, typing, more) {
@@ -133,12 +134,12 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
         "Alt+1…0",
       ),
       command("Alt+B", t("在光标前断开或接上字幕", "Break or join cues here"), () =>
-        more.cue("break"),
+        more.cues.toggleBreak(),
       ),
       command(
         "Alt+[ Alt+]",
         t("把字幕的起点、终点设在播放处", "Cue starts or ends at the playhead"),
-        (_, isEnd) => more.cue(isEnd ? "end" : "start"),
+        (_, isEnd) => more.cues.setEdge(isEnd ? "end" : "start"),
       ),
     ],
   };

@@ -2,10 +2,11 @@
 
 import { call } from "./api.js";
 import { middle } from "./cells.js";
-import { preferred } from "./preferences.js";
+import { preferred, script } from "./preferences.js";
 
+/** @import { Cell, Utterance } from "./cells.js" */
 /** @import { Bench } from "./workbench.js" */
-/** @typedef {{start: number, end: number, lines: {text: string, spoken: [number, number]}[]}} Cue */
+/** @typedef {{start: number, end: number, text: string, lines: {text: string, spoken: [number, number]}[]}} Cue */
 
 const REACH = 45; // seconds, each way
 
@@ -13,31 +14,30 @@ export const cueStyle = () => ({
   line_width: preferred("line_width", "18"),
   least_duration: preferred("least_duration", "0"),
   punctuation: preferred("punctuation", "keep"),
+  script: script(),
+  speakers: preferred("cue_speakers", "false"),
 });
 
 export class Cues {
   /** @type {Cue[]} */ all = [];
   /** @type {(() => void)[]} */ listeners = [];
   isOn = false;
+  /** Where the playhead or the cursor was, whichever moved last. */
+  time = 0;
   #centre = 0;
   #request = 0;
 
   /** @param {Bench} bench */
   constructor(bench) {
     this.bench = bench;
-    const follow = () => Math.abs(this.time - this.#centre) > REACH / 3 && this.load();
-    bench.sheet.listeners.push((changed) => changed.size && this.load());
-    bench.cursor.listeners.push(follow);
-    bench.player.listeners.push(follow);
-  }
-
-  /** The playhead while it moves, and otherwise the cursor. */
-  get time() {
-    const {
-      player,
-      cursor: { utterance, cell },
-    } = this.bench;
-    return player.isPlaying || !utterance ? player.time : cell ? middle(cell) : utterance.end - 0.3;
+    const { sheet, cursor, player } = bench;
+    let played = player.time;
+    sheet.listeners.push((changed) => changed.size && this.load());
+    player.listeners.push(() => played !== player.time && this.#turnTo((played = player.time)));
+    cursor.listeners.push(() => {
+      const { utterance, cell } = cursor;
+      if (utterance && !player.isPlaying) this.#turnTo(cell ? middle(cell) : utterance.end - 0.3);
+    });
   }
 
   async load() {
@@ -51,30 +51,47 @@ export class Cues {
     for (const listener of this.listeners) listener();
   }
 
-  /** @param {string} kind "break", or the edge that is to be put at the playhead */
-  async editHere(kind) {
-    const {
-      cursor: { utterance, cell },
-      editing,
-      player,
-    } = this.bench;
-    if (!utterance || !cell) return;
-    const [at, playhead] = [middle(cell), player.time];
+  /** Break the cue before the cursor, or join it there. */
+  toggleBreak() {
+    const { utterance, cell } = this.bench.cursor;
     this.isOn = true;
-    await this.load();
-    const cue = this.all.findLast(({ lines: [{ spoken }] }) => spoken[0] <= at);
-    if (kind === "start" || kind === "end") return cue && this.moveEdge(cue, kind, playhead);
-    const isFirst = cue && Math.abs(cue.lines[0].spoken[0] - cell.start) < 0.01;
-    await editing.send({ operation: "cue", kind: isFirst ? "join" : "break", at }, utterance);
+    if (utterance && cell) this.#send({ kind: "toggle", at: middle(cell) }, utterance);
+  }
+
+  /** Put an edge of the cue that is shown at the playhead. In a gap, that is the nearer edge.
+   * @param {"start" | "end"} edge */
+  async setEdge(edge) {
+    const [{ time }, playhead] = [this, this.bench.player.time];
+    this.isOn = true;
+    if (!this.all.length) await this.load();
+    const cue =
+      edge === "start"
+        ? this.all.find(({ end }) => time < end)
+        : this.all.findLast(({ start }) => start <= time);
+    if (cue) this.moveEdge(cue, edge, playhead);
   }
 
   /** @param {Cue} cue @param {"start" | "end"} edge @param {number} time */
-  async moveEdge(cue, edge, time) {
-    const { sheet, editing } = this.bench;
+  moveEdge(cue, edge, time) {
     const [first, last] = cue.lines[0].spoken;
-    const at = edge === "start" ? first + 0.01 : last - 0.01;
-    const to = edge === "start" ? Math.min(time, cue.end - 0.1) : Math.max(time, cue.start + 0.1);
-    await editing.send({ operation: "cue", kind: edge, at, to: Math.max(to, 0) }, sheet.at(at));
-    await this.load();
+    const at = edge === "start" ? first + 0.005 : last - 0.005;
+    const holds = (/** @type {Cell} */ cell) => cell.spoken && Math.abs(cell.start - first) < 0.001;
+    const { sheet } = this.bench;
+    const line = sheet.ordered.find(
+      (each) => each.start <= at && at <= each.end && each.cells.some(holds),
+    );
+    this.#send({ kind: edge, at, to: Math.max(time, 0) }, line ?? sheet.at(at));
+  }
+
+  /** @param {Record<string, unknown>} change @param {Utterance | undefined} line */
+  #send(change, line) {
+    const { line_width, punctuation } = cueStyle();
+    this.bench.editing.send({ operation: "cue", line_width, punctuation, ...change }, line);
+  }
+
+  /** @param {number} time */
+  #turnTo(time) {
+    this.time = time;
+    if (Math.abs(time - this.#centre) > REACH / 3) this.load();
   }
 }

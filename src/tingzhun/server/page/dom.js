@@ -57,7 +57,7 @@ export function choice(options, value, changed) {
 /** @param {string} title @param {Child[]} children */
 export function dialog(title, ...children) {
   const close = button("✕", () => box.close(), "quiet close");
-  close.ariaLabel = "Close";
+  close.ariaLabel = document.documentElement.lang === "en" ? "Close" : "关闭";
   const body = h("div", "body", ...children);
   const box = h("dialog", { ariaLabel: title }, h("h2", "", title), body, close);
   box.addEventListener("close", () => box.remove());

@@ -4,7 +4,7 @@ import { middle, size, spelledOut, textOf } from "./cells.js";
 import { toast } from "./dom.js";
 import { AUTHOR, newKey, outbox } from "./outbox.js";
 import { newCellId, predicted, seenBy } from "./predictions.js";
-import { t } from "./preferences.js";
+import { script, t } from "./preferences.js";
 
 /** @import { Cell, Utterance } from "./cells.js" */
 /** @import { Cursor } from "./cursor.js" */
@@ -83,7 +83,9 @@ export class Editing {
   /** @param {Edit} fields @param {Utterance} [seen] @returns {Promise<any>} the answer */
   send(fields, seen) {
     const key = newKey();
-    const edit = { ...fields, ...(seen && seenFields(seen)), key, author: AUTHOR };
+    // Candidates are simplified, whatever is shown.
+    const own = { key, author: AUTHOR, ...(fields.operation !== "pick" && { script: script() }) };
+    const edit = { ...fields, ...(seen && seenFields(seen)), ...own };
     const prediction = predicted(this.sheet, edit, seen);
     const mine = prediction.lines[0]?.text;
     const answer = outbox.add({ key, recording: this.sheet.recording.id, edit, mine });

@@ -4,7 +4,12 @@ import { toast } from "./dom.js";
 import { t } from "./preferences.js";
 
 /** @param {Error} fault */
-export function toastFault(fault) {
-  const isNetwork = fault instanceof TypeError && /fetch|load failed/i.test(fault.message);
-  toast(isNetwork ? t("连不上服务器", "The server cannot be reached") : fault.message);
-}
+export const isOutage = (fault) =>
+  fault instanceof TypeError && /fetch|load failed/i.test(fault.message);
+
+/** @param {Error} fault */
+export const describe = (fault) =>
+  isOutage(fault) ? t("连不上服务器", "The server cannot be reached") : fault.message;
+
+/** @param {Error} fault */
+export const toastFault = (fault) => toast(describe(fault));

@@ -1,9 +1,9 @@
 // Find and replace.
 
-import { size, slice } from "./cells.js";
+import { size, slice, textIn } from "./cells.js";
 import { button, fill, h, isComposing, onEnter, singleButton } from "./dom.js";
 import { placesOf } from "./predictions.js";
-import { t } from "./preferences.js";
+import { script, t } from "./preferences.js";
 
 /** @import { Bench } from "./workbench.js" */
 
@@ -14,7 +14,7 @@ export function findBar({ sheet, cursor, editing }, closed) {
   const tally = h("span", "hint");
   const matches = () =>
     sheet.ordered.flatMap((utterance) =>
-      placesOf(sought.value, utterance).map((from) => ({ utterance, from })),
+      placesOf(sought.value, utterance, script()).map((from) => ({ utterance, from })),
     );
   const count = () =>
     fill(tally, sought.value && t(`${matches().length} 处`, `${matches().length} found`));
@@ -77,7 +77,12 @@ export function findBar({ sheet, cursor, editing }, closed) {
   );
   const open = () => {
     const { utterance, span, anchor } = cursor;
-    if (anchor && utterance) sought.value = slice(utterance.text, span.from, span.to);
+    if (anchor && utterance)
+      sought.value = slice(
+        utterance.cells.map((cell) => textIn(cell, script())).join(""),
+        span.from,
+        span.to,
+      );
     element.hidden = false;
     sought.select();
     sought.focus();

@@ -1,16 +1,26 @@
 // The list of recordings, and the two ways to make one.
 
-import { call, upload } from "./api.js";
-import { button, clock, dialog, field, fill, h, onEnter, sleep, toast } from "./dom.js";
-import { Microphone } from "./microphone.js";
+import { call } from "./api.js";
+import {
+  button,
+  choice,
+  clock,
+  dialog,
+  field,
+  fill,
+  h,
+  onEnter,
+  singleButton,
+  sleep,
+  toast,
+} from "./dom.js";
 import { domainOptions, setting, showLearned } from "./panels.js";
-import { preferenceButtons, preferred, t } from "./preferences.js";
+import { prefer, preferenceButtons, preferred, t } from "./preferences.js";
+import { recorder } from "./recorder.js";
 import { speakerCounts } from "./speakers.js";
+import { addFile, timeLeft, uploads } from "./uploads.js";
 
 /** @import { Recording, Server } from "./api.js" */
-
-/** Outside the view, since uploads go on when it is left. */
-export const uploads = h("div", "stack");
 
 /** @param {HTMLElement} view @param {AbortSignal} signal */
 export async function showLibrary(view, signal) {
@@ -22,13 +32,31 @@ export async function showLibrary(view, signal) {
     placeholder: t("搜索名称和内容", "Search names and text"),
     oninput: () => refresh(),
   });
+  const offline = h(
+    "p",
+    { className: "note", hidden: true },
+    t("连不上服务器，正在重试", "The server cannot be reached. Trying again"),
+  );
+  /** They are kept, or a click could fall between two of them. @type {Map<string, ReturnType<typeof card>>} */
+  const cards = new Map();
   let [isTrash, shown, request] = [false, "", 0];
   const refresh = async () => {
     const own = (request += 1);
-    /** @type {Recording[]} */
-    const found = await call("GET", "recordings", { search: search.value, trashed: isTrash });
-    const state = JSON.stringify([found, isTrash, Boolean(search.value)]);
-    if (own !== request || state === shown) return;
+    /** @type {Recording[] | undefined} */
+    const found = await call("GET", "recordings", { search: search.value, trashed: isTrash }).catch(
+      () => undefined,
+    );
+    if (own !== request) return;
+    offline.hidden = Boolean(found);
+    if (!found) return;
+    const elements = found.map((each) => {
+      const key = `${each.id} ${isTrash}`;
+      const made = cards.get(key) ?? card(each.id, isTrash, refresh);
+      cards.set(key, made);
+      return made(each);
+    });
+    const state = JSON.stringify([found.map(({ id }) => id), isTrash, Boolean(search.value)]);
+    if (state === shown) return;
     shown = state;
     trash.textContent = isTrash ? t("返回", "Back") : t("回收站", "Trash");
     const nothing = search.value
@@ -41,7 +69,7 @@ export async function showLibrary(view, signal) {
       call("DELETE", "trash").then(refresh);
     fill(
       list,
-      ...found.map((each) => card(each, isTrash, refresh)),
+      ...elements,
       !found.length && h("p", "hint", nothing),
       isTrash &&
         found.length > 0 &&
@@ -52,7 +80,12 @@ export async function showLibrary(view, signal) {
   const trash = button("", () => ((isTrash = !isTrash), refresh()), "quiet");
   const options = {
     domain: setting("domain", domainOptions(server)),
-    speakers: setting("speakers", [...speakerCounts(), ["split", t("按声道", "By channel")]]),
+    speakers: choice(
+      [...speakerCounts(), ["split", t("按声道", "By channel")]],
+      preferred("speakers", "").replace("split", ""),
+      // Channels are one file's, and say nothing of the next.
+      (value) => value !== "split" && prefer("speakers", value),
+    ),
     proposer: setting(
       "proposer",
       [...server.proposers.map((name) => [name]), ["", "Whisper"]],
@@ -70,14 +103,20 @@ export async function showLibrary(view, signal) {
     // Automatic is left to the server, whose models may not tell voices apart.
     const counted = value === "auto" ? {} : { speakers: value };
     const speakers = value === "split" ? { channels: "split" } : counted;
-    const added = await sendAll(files, { ...shared(), ...speakers }, server.max_upload_bytes);
+    const send = (/** @type {File} */ file) =>
+      addFile(file, { ...shared(), ...speakers }, server.max_upload_bytes);
+    const added = await Promise.all(files.map(send));
     if (files.length === 1 && added[0] && !signal.aborted) location.hash = `#/${added[0].id}`;
   };
   const chooser = h("input", { type: "file", multiple: true, hidden: true });
-  chooser.onchange = () => add([...(chooser.files ?? [])]).finally(() => (chooser.value = ""));
+  chooser.onchange = () => {
+    add([...(chooser.files ?? [])]);
+    chooser.value = "";
+  };
   addEventListener("drop", (event) => add([...(event.dataTransfer?.files ?? [])]), { signal });
   const record = async () => {
-    location.hash = `#/${Microphone.current?.recording ?? (await Microphone.start({ ...shared(), segment: segmentLength() }))}`;
+    const recording = recorder.recording ?? (await recorder.start(shared()));
+    if (recording) location.hash = `#/${recording}`;
   };
   if (signal.aborted) return;
   document.title = "听准 Tingzhun";
@@ -91,6 +130,7 @@ export async function showLibrary(view, signal) {
       button(t("已学到的", "Learned"), showLearned, "quiet"),
       ...preferenceButtons(),
     ),
+    offline,
     h(
       "main",
       "library",
@@ -119,6 +159,13 @@ export async function showLibrary(view, signal) {
           field(t("领域包", "Domain pack"), options.domain),
           field(t("说话人", "Speakers"), options.speakers),
           field(
+            t("实时录音的声音", "Live sound"),
+            setting("source", [
+              ["", t("麦克风", "Microphone")],
+              ["computer", t("麦克风和电脑", "Microphone and computer")],
+            ]),
+          ),
+          field(
             t("实时分段", "Live segment"),
             setting(
               "segment",
@@ -136,96 +183,75 @@ export async function showLibrary(view, signal) {
     ),
   );
   await refresh();
-  while (await sleep(1000).then(() => !signal.aborted))
-    if (!search.value) await refresh().catch(() => {});
-}
-
-export const segmentLength = () => Number(preferred("segment", "0.1"));
-
-/** @param {File[]} files @param {Record<string, unknown>} options @param {number} most */
-async function sendAll(files, options, most) {
-  const rows = files.map((file) =>
-    uploads.appendChild(
-      h("div", "card", h("span", "grow", file.name), h("progress", { value: 0 })),
-    ),
-  );
-  const added = [];
-  for (const [index, file] of files.entries()) {
-    try {
-      if (file.size > most)
-        throw new Error(
-          t(`${file.name}：超过 ${most / 1e9} GB`, `${file.name}: larger than ${most / 1e9} GB`),
-        );
-      added.push(
-        await upload(file, options, (value) => Object.assign(rows[index].children[1], { value })),
-      );
-    } catch (error) {
-      const { message } = /** @type {Error} */ (error);
-      toast(message.includes(file.name) ? message : `${file.name}: ${message}`);
-    }
-    rows[index].remove();
-  }
-  return added;
+  while (await sleep(1000).then(() => !signal.aborted)) await refresh();
 }
 
 /** @param {Recording} recording */
-export function progressText({ state, reached, length, confirmed, utterances }) {
+export function progressText(recording) {
+  const { state, reached, length, confirmed, utterances, ahead, seconds_left: left } = recording;
+  if (state === "live") return t("录音中", "Live");
+  if (state === "stopped") return t("识别未完成", "Unfinished");
+  if (state === "complete")
+    return t(`已确认 ${confirmed}/${utterances}`, `${confirmed}/${utterances} confirmed`);
+  if (ahead) return t(`排队中，前面还有 ${ahead} 个`, `Queued behind ${ahead}`);
   const share = length && reached ? ` ${Math.floor((100 * reached) / length)}%` : "…";
-  const tally = t(`已确认 ${confirmed}/${utterances}`, `${confirmed}/${utterances} confirmed`);
-  if (state === "recognising") return t(`识别中${share}`, `Recognising${share}`);
-  return state === "stopped"
-    ? t("识别未完成", "Unfinished")
-    : state === "live"
-      ? t("录音中", "Live")
-      : tally;
+  return t(`识别中${share}`, `Recognising${share}`) + (left === null ? "" : ` · ${timeLeft(left)}`);
 }
 
-/** @param {Recording} recording @param {boolean} isTrashed @param {() => unknown} refresh */
-function card(recording, isTrashed, refresh) {
-  const { id, name, added, length, note, confirmed, utterances } = recording;
+/**
+ * @param {number} id @param {boolean} isTrashed @param {() => unknown} refresh
+ * @returns {(recording: Recording) => HTMLElement} brings it up to date
+ */
+function card(id, isTrashed, refresh) {
   const path = `recordings/${id}`;
+  const [title, details, fault, progress] = [
+    h("strong"),
+    h("small"),
+    h("small", "fault"),
+    h("progress"),
+  ];
   const restore = () => call("POST", `${path}/restore`).then(refresh);
   const remove = async () => {
     await call("DELETE", path).then(refresh);
     toast(
-      t(`${name} 已移到回收站`, `${name} is in the trash`),
-      button(t("撤销", "Undo"), restore, "small"),
+      t(`${title.textContent} 已移到回收站`, `${title.textContent} is in the trash`),
+      singleButton(t("撤销", "Undo"), restore, "small"),
     );
   };
   const rename = () => {
-    const input = h("input", { value: name, autofocus: true });
+    const input = h("input", { value: title.textContent ?? "", autofocus: true });
     const save = () =>
       call("PATCH", path, {}, { name: input.value }).then(() => (box.close(), refresh()));
     const box = dialog(t("重命名", "Rename"), input, button(t("确定", "Rename"), save, "primary"));
     input.select();
     onEnter(input, save);
   };
-  const date = new Date(`${added.replace(" ", "T")}Z`).toLocaleString(t("zh-CN", "en-GB"), {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
-  return h(
+  const element = h(
     "div",
     "card",
-    h(
-      "a",
-      isTrashed ? "grow" : { className: "grow", href: `#/${id}` },
-      h("strong", "", name),
-      h(
-        "small",
-        "",
-        [date, length && clock(length), !isTrashed && progressText(recording)]
-          .filter(Boolean)
-          .join(" · "),
-      ),
-      note && h("small", "fault", note),
-    ),
-    !isTrashed && h("progress", { value: confirmed, max: utterances || 1 }),
+    h("a", isTrashed ? "grow" : { className: "grow", href: `#/${id}` }, title, details, fault),
     ...(isTrashed
-      ? [button(t("恢复", "Restore"), restore)]
+      ? [singleButton(t("恢复", "Restore"), restore)]
       : [
+          progress,
           button(t("重命名", "Rename"), rename, "quiet"),
-          button(t("删除", "Delete"), remove, "quiet"),
+          singleButton(t("删除", "Delete"), remove, "quiet"),
         ]),
   );
+  let shown = "";
+  return (recording) => {
+    if (shown === (shown = JSON.stringify(recording))) return element;
+    const { name, added, length, note, state, reached, confirmed, utterances } = recording;
+    const date = new Date(`${added.replace(" ", "T")}Z`).toLocaleString(t("zh-CN", "en-GB"), {
+      dateStyle: "medium",
+      timeStyle: "short",
+    });
+    const parts = [date, length && clock(length), !isTrashed && progressText(recording)];
+    fill(title, name).title = name;
+    fill(details, parts.filter(Boolean).join(" · "));
+    fill(fault, note).hidden = !note;
+    progress.value =
+      (state === "recognising" ? reached / (length ?? Infinity) : confirmed / utterances) || 0;
+    return element;
+  };
 }

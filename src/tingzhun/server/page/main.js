@@ -1,33 +1,69 @@
 // Which view is shown, and what concerns them all.
 
-import { call, identifyWorkspace } from "./api.js";
+import { Refusal, call, identifyWorkspace } from "./api.js";
 import { showCaptions } from "./captions.js";
 import { fill, h, sleep } from "./dom.js";
-import { toastFault } from "./faults.js";
-import { showLibrary, uploads } from "./library.js";
-import { Microphone } from "./microphone.js";
+import { describe, isOutage, toastFault } from "./faults.js";
+import { showLibrary } from "./library.js";
 import { outbox } from "./outbox.js";
 import { applyPreferences, t } from "./preferences.js";
+import { isRecordingAtRisk, showRecorder } from "./recorder.js";
 import { askAboutRefusal, showSetbacks } from "./unsent.js";
+import { sendLeftoverSound } from "./uplink.js";
+import { isUploading } from "./uploads.js";
 import { showWorkbench } from "./workbench.js";
 
 /** @import { Server } from "./api.js" */
 
-const [view, notice, setbacks] = ["view", "notice", "setbacks"].map(
+const [view, notice, setbacks, recording] = ["view", "notice", "setbacks", "recorder"].map(
   (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
 );
 let leaving = new AbortController();
 
 async function route() {
   leaving.abort();
-  leaving = new AbortController();
+  const { signal } = (leaving = new AbortController());
   applyPreferences();
+  // A question about her text stays until it is answered.
+  for (const box of document.querySelectorAll("dialog")) if (!box.matches(".clash")) box.close();
   const [, id, part] = location.hash.split("/");
-  if (!id) return showLibrary(view, leaving.signal);
-  await (part ? showCaptions : showWorkbench)(view, Number(id), leaving.signal).catch((error) => {
-    location.hash = "";
-    throw error;
-  });
+  try {
+    if (id) await (part ? showCaptions : showWorkbench)(view, Number(id), signal);
+    else await showLibrary(view, signal);
+  } catch (error) {
+    const fault = /** @type {Error} */ (error);
+    if (!(fault instanceof Refusal || isOutage(fault))) throw fault;
+    if (!signal.aborted) await showObstacle(fault, Boolean(part));
+  }
+}
+
+/** Say why a view cannot be shown. An audience is never led to the other recordings.
+ * @param {Error} fault @param {boolean} isForAudience */
+async function showObstacle(fault, isForAudience) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const isGone = fault instanceof Refusal && [400, 404].includes(fault.status);
+  const gone = isForAudience
+    ? t("字幕已结束", "The captions have ended")
+    : t("这段录音已被删除，或并不存在", "This recording has been deleted, or never was");
+  const way =
+    !isForAudience &&
+    location.hash.length > 1 &&
+    h("a", { href: "#" }, t("‹ 所有录音", "‹ All recordings"));
+  const again = !isGone && h("p", "hint", t("正在重试", "Trying again"));
+  fill(
+    view,
+    h(
+      "div",
+      isForAudience ? "alone captions" : "alone",
+      h("h2", "", isGone ? gone : describe(fault)),
+      again,
+      way,
+    ),
+  );
+  if (isGone) return;
+  await sleep(1000);
+  if (!signal.aborted) route();
 }
 
 async function showLoading() {
@@ -54,8 +90,7 @@ async function showLoading() {
 addEventListener("unhandledrejection", ({ reason }) => toastFault(reason));
 addEventListener(
   "beforeunload",
-  (event) =>
-    (Microphone.current || uploads.firstChild || outbox.isAtRisk) && event.preventDefault(),
+  (event) => (isRecordingAtRisk() || isUploading() || outbox.isAtRisk) && event.preventDefault(),
 );
 // A dropped file would otherwise take the page's place.
 for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.preventDefault());
@@ -63,6 +98,8 @@ await identifyWorkspace();
 outbox.refused = askAboutRefusal;
 outbox.listeners.add(() => showSetbacks(setbacks));
 outbox.start();
+sendLeftoverSound();
+showRecorder(recording);
 addEventListener("hashchange", route);
 route();
 showLoading();

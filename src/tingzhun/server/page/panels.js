@@ -8,6 +8,7 @@ import { prefer, preferred, t } from "./preferences.js";
 import { traitChoices } from "./speakers.js";
 
 /** @import { Server } from "./api.js" */
+/** @import { Sheet } from "./sheet.js" */
 /** @import { Speaker } from "./speakers.js" */
 
 /** @param {Server} server */
@@ -159,18 +160,15 @@ export async function showLearned() {
   dialog(t("已学到的", "What has been learned"), body);
 }
 
-/** @param {number} recording @param {() => unknown} styleChanged */
-export function showExport(recording, styleChanged) {
+/** @param {Sheet} sheet */
+export function showExport(sheet) {
+  const { id: recording, state } = sheet.recording;
+  const styleChanged = () => sheet.redraw();
   /** @param {string} format */
   const save = async (format) => {
     if (outbox.obstacle) throw outbox.obstacle;
     await outbox.emptied();
-    const query = {
-      format,
-      script: preferred("script", ""),
-      speakers: preferred("cue_speakers", "false"),
-      ...cueStyle(),
-    };
+    const query = { format, ...cueStyle() };
     const answer = await checked(address(`recordings/${recording}/export`, query));
     const download = decodeURIComponent(
       answer.headers.get("Content-Disposition")?.split("''")[1] ?? "",
@@ -195,6 +193,15 @@ export function showExport(recording, styleChanged) {
   ];
   dialog(
     t("导出", "Export"),
+    state !== "complete" &&
+      h(
+        "p",
+        "note",
+        t(
+          "识别还没有完成，导出的只是目前已有的文字",
+          "Recognition has not finished, so an export has only the text so far",
+        ),
+      ),
     h(
       "div",
       "formats",
@@ -209,10 +216,14 @@ export function showExport(recording, styleChanged) {
     ),
     field(
       t("字形", "Script"),
-      setting("script", [
-        ["simplified", t("简体", "Simplified")],
-        ["traditional", t("繁體", "Traditional")],
-      ]),
+      setting(
+        "script",
+        [
+          ["simplified", t("简体", "Simplified")],
+          ["traditional", t("繁體", "Traditional")],
+        ],
+        styleChanged,
+      ),
     ),
     h("h3", "", t("字幕", "Subtitles")),
     h(
@@ -237,10 +248,14 @@ export function showExport(recording, styleChanged) {
       ),
       field(
         t("说话人", "Speakers"),
-        setting("cue_speakers", [
-          ["false", t("不显示", "Leave out")],
-          ["true", t("显示", "Show")],
-        ]),
+        setting(
+          "cue_speakers",
+          [
+            ["false", t("不显示", "Leave out")],
+            ["true", t("显示", "Show")],
+          ],
+          styleChanged,
+        ),
       ),
     ),
   );

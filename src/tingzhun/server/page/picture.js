@@ -2,6 +2,7 @@
 
 import { address, checked } from "./api.js";
 import { fill, h } from "./dom.js";
+import { t } from "./preferences.js";
 
 /** @import { Cues } from "./cues.js" */
 /** @import { Bench } from "./workbench.js" */
@@ -11,10 +12,11 @@ const PIECE = 10; // seconds, of a video that the server has to convert
 export class Picture {
   #video = h("video", { muted: true, playsInline: true, hidden: true });
   #caption = h("p", { className: "cue", lang: "zh-CN" });
+  #busy = h("p", { className: "busy", hidden: true });
   element = h(
     "aside",
     { className: "picture", hidden: true },
-    h("div", "screen", this.#video, this.#caption),
+    h("div", "screen", this.#video, this.#busy, this.#caption),
   );
   /** Set if the browser cannot show the file itself. @type {Map<number, Promise<string>> | undefined} */
   #pieces;
@@ -49,10 +51,7 @@ export class Picture {
     const { time, all, isOn } = this.cues;
     const video = this.#video;
     this.element.hidden = !isOn;
-    const text = all
-      .find((cue) => cue.start <= time && time < cue.end)
-      ?.lines.map((line) => line.text)
-      .join("\n");
+    const text = all.find((cue) => cue.start <= time && time < cue.end)?.text;
     if (this.#caption.textContent !== (text ?? "")) fill(this.#caption, text);
     if (video.hidden || !isOn) return video.pause();
     if (this.#pieces) this.#turnTo(Math.floor(time / PIECE) * PIECE, this.#pieces);
@@ -82,7 +81,11 @@ export class Picture {
       if (Math.abs(start - origin) > 3 * PIECE && pieces.delete(start))
         piece.then(URL.revokeObjectURL);
     }
+    fill(this.#busy, t("正在转换画面…", "Converting the picture…")).hidden = false;
     const url = await pieces.get(origin);
-    if (url && origin === this.#origin) this.#video.src = url;
+    if (origin !== this.#origin) return;
+    fill(this.#busy, t("这里的画面无法显示", "The picture cannot be shown here")).hidden =
+      Boolean(url);
+    if (url) this.#video.src = url;
   }
 }

@@ -1,6 +1,6 @@
 // What the operator sees of an edit until the server has answered. The server has the last word.
 
-import { TOKEN, size, slice, spelledOut, withCells } from "./cells.js";
+import { TOKEN, size, slice, spelledOut, textIn, withCells } from "./cells.js";
 
 /** @import { Cell, Stretch, Utterance } from "./cells.js" */
 /** @import { Edit } from "./outbox.js" */
@@ -16,9 +16,9 @@ export function predicted(sheet, edit, seen) {
   const each = (lines, change) => ({ stretches: lines, lines: lines.map(change) });
   if (operation === "replace_all")
     return each(
-      sheet.ordered.filter((line) => line.text.includes(old)),
+      sheet.ordered.filter((line) => placesOf(old, line, edit.script).length),
       (line) =>
-        placesOf(old, line).reduceRight(
+        placesOf(old, line, edit.script).reduceRight(
           (own, place) => withText(own, place, place + size(old), text),
           line,
         ),
@@ -48,10 +48,12 @@ export function seenBy(sheet, { utterance, seen, seen_cells: cells = [], seen_st
   return shown?.text === seen ? shown : undefined;
 }
 
-/** @param {string} sought @param {Utterance} line */
-export function placesOf(sought, line) {
+/** @param {string} sought @param {Utterance} line @param {string} script */
+export function placesOf(sought, line, script) {
+  const text =
+    script === "traditional" ? line.cells.map((cell) => textIn(cell, script)).join("") : line.text;
   let place = -size(sought);
-  const before = sought ? line.text.split(sought).slice(0, -1) : [];
+  const before = sought ? text.split(sought).slice(0, -1) : [];
   return before.map((part) => (place += size(sought + part)));
 }
 
@@ -84,7 +86,7 @@ function withPick(line, id, text) {
   /** @param {Cell} cell @returns {Cell} */
   const picked = (cell) => ({
     ...cell,
-    ...{ written: text, spoken: text, sureness: 1, state: "picked" },
+    ...{ written: text, traditional: "", spoken: text, sureness: 1, state: "picked" },
     candidates: [[text, 1], ...cell.candidates.filter(([other]) => other !== text)],
   });
   return withCells(

@@ -8,6 +8,9 @@ export const preferred = (name, usual) => localStorage.getItem(`tingzhun-${name}
 /** @param {string} name @param {string} value */
 export const prefer = (name, value) => localStorage.setItem(`tingzhun-${name}`, value);
 
+/** That of exports, in which the text is also shown. */
+export const script = () => preferred("script", "simplified");
+
 const isChinese = () => preferred("language", navigator.language).startsWith("zh");
 
 /** @param {string} chinese @param {string} english */

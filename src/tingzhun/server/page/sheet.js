@@ -73,6 +73,11 @@ export class Sheet {
     return gone;
   }
 
+  /** Draw every line again, as when the script has changed. */
+  redraw() {
+    this.#changed([...this.byId.keys()]);
+  }
+
   /** Show the server's version of everything again. */
   release() {
     const ids = [...this.#behind];
@@ -158,7 +163,7 @@ export class Sheet {
     };
     this.#socket.onclose = ({ code }) => {
       if (this.signal.aborted) return;
-      if (code === GONE) location.hash = "";
+      if (code === GONE) return dispatchEvent(new Event("hashchange"));
       this.isConnected = false;
       this.#changed([]);
       setTimeout(() => this.#watch(), 1000);

@@ -1,13 +1,16 @@
 // Who speaks: naming the machine's speakers, merging them, and their accent and gender.
 
 import { call } from "./api.js";
-import { button, choice, dialog, fill, h, onEnter } from "./dom.js";
+import { button, choice, dialog, fill, h, onEnter, toast } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { speakerName, t } from "./preferences.js";
 
 /** @import { Utterance } from "./cells.js" */
 /** @import { Bench } from "./workbench.js" */
 /** @typedef {{name: string, accent: string | null, gender: string | null, confirmed: number}} Speaker */
+
+/** @param {string} label */
+const isMachines = (label) => /^(speaker|channel) \d+$/.test(label);
 
 export class Speakers {
   /** Each keeps its number while the page is open. @type {string[]} */
@@ -18,9 +21,14 @@ export class Speakers {
     this.bench = bench;
   }
 
+  /** A new label takes the number of one that has gone, as after a naming or its undoing. */
   get #labels() {
     const now = this.bench.sheet.labels();
-    return (this.#numbered = [...new Set([...this.#numbered, ...now])]);
+    const fresh = now.filter((label) => !this.#numbered.includes(label));
+    const kept = this.#numbered.flatMap((label) =>
+      now.includes(label) ? label : (fresh.shift() ?? (isMachines(label) ? label : [])),
+    );
+    return (this.#numbered = [...kept, ...fresh]);
   }
 
   /** To the speaker of that number, or else to the next one.
@@ -59,56 +67,76 @@ export class Speakers {
 
   async showPanel() {
     const { sheet, editing } = this.bench;
-    const list = h("div", "stack");
-    const render = async () => {
-      const known = await knownSpeakers();
-      const labels = sheet.ordered.some((each) => !each.label)
-        ? [...this.#labels, null]
-        : this.#labels;
-      fill(
-        list,
-        ...labels.map((label, number) => {
-          const count = sheet.ordered.filter((each) => each.label === label).length;
-          const input = h("input", {
-            value: label ? speakerName(label) : "",
-            placeholder: t("未标注的句子", "Unlabelled utterances"),
-          });
-          input.onchange = async () => {
-            const name =
-              this.#labels.find((each) => speakerName(each) === input.value.trim()) ??
-              input.value.trim();
-            if (name) this.#numbered = this.#numbered.map((each) => (each === label ? name : each));
-            if (name) await editing.send({ operation: "name_speaker", old: label, text: name });
-            await render();
-          };
-          onEnter(input, () => input.blur());
-          const traits = traitChoices(known.find((each) => each.name === label));
-          return h(
-            "div",
-            "line",
-            h("kbd", "", label && number < 10 ? `Alt+${(number + 1) % 10}` : "–"),
-            input,
-            ...traits,
-            h("small", "", t(`${count} 句`, `${count}×`)),
-          );
-        }),
-      );
-    };
-    await render();
+    const known = await knownSpeakers();
+    const labels = sheet.ordered.some((each) => !each.label)
+      ? [...this.#labels, null]
+      : this.#labels;
+    // Rows are only ever changed in place, since she may be typing in the next one.
+    const rows = labels.map((label) => this.#row(label, known, () => update()));
+    const update = () => rows.forEach((row) => row.update());
+    update();
     const counts = [["", t("重新区分说话人…", "Tell speakers apart again…")], ...speakerCounts()];
     const again = choice(counts, "", async (speakers) => {
-      again.disabled = true;
-      await outbox.emptied();
-      await call("PATCH", `recordings/${sheet.recording.id}`, {}, { speakers }).finally(() =>
-        box.close(),
-      );
+      box.close();
+      toast(t("正在重新区分说话人…", "Telling speakers apart again…"));
+      if (!(await editing.send({ operation: "tell_speakers", speakers }))) return;
       this.#numbered = [];
+      const count = sheet.labels().length || 1;
+      toast(
+        sheet.recording.state === "complete"
+          ? t(
+              `现在有 ${count} 位说话人。已确认的句子保留原来的名字`,
+              `Speakers now: ${count}. Confirmed utterances keep their names`,
+            )
+          : t("识别结束后会按这个人数区分", "This applies when recognition ends"),
+      );
     });
     const hint = t(
       "改一次名字，全文生效；改成另一位的名字即合并。",
       "A new name applies to the whole recording. Give two the same name to merge them.",
     );
+    const list = h("div", "stack", ...rows.map((row) => row.element));
     const box = dialog(t("说话人", "Speakers"), h("p", "hint", hint), list, again);
+  }
+
+  /** @param {string | null} label @param {Speaker[]} known @param {() => void} renamed */
+  #row(label, known, renamed) {
+    const { sheet, editing } = this.bench;
+    const [key, count] = [h("kbd"), h("small")];
+    const input = h("input", {
+      value: speakerName(label ?? ""),
+      placeholder: t("未标注的句子", "Unlabelled utterances"),
+    });
+    const speaker = {
+      accent: null,
+      gender: null,
+      ...known.find((each) => each.name === label),
+      name: label ?? "",
+    };
+    const traits = traitChoices(speaker);
+    const row = {
+      label,
+      element: h("div", "line", key, input, ...traits, count),
+      update: () => {
+        const number = this.#labels.indexOf(row.label ?? "");
+        const own = sheet.ordered.filter((each) => each.label === row.label).length;
+        fill(key, 0 <= number && number < 10 ? `Alt+${(number + 1) % 10}` : "–");
+        fill(count, t(`${own} 句`, `${own}×`));
+        for (const select of traits) select.disabled = !row.label || isMachines(row.label);
+        input.disabled = !own;
+      },
+    };
+    input.onchange = () => {
+      const typed = input.value.trim().replace(/\s+/g, " ");
+      const other = this.#labels.find((each) => speakerName(each) === typed);
+      if (!typed || other === row.label) return void (input.value = speakerName(row.label ?? ""));
+      editing.send({ operation: "name_speaker", old: row.label, text: other ?? typed });
+      row.label = speaker.name = other ?? typed;
+      row.element.hidden = Boolean(other); // the two are one now
+      renamed();
+    };
+    onEnter(input, () => input.blur());
+    return row;
   }
 
   /** @param {Utterance} utterance @param {string} name */
@@ -131,8 +159,7 @@ export const speakerCounts = () => [
   ["off", t("不区分", "Off")],
 ];
 
-/** Only a speaker who has been given a name has them.
- * @param {Speaker | undefined} speaker */
+/** @param {Omit<Speaker, "confirmed">} speaker */
 export function traitChoices(speaker) {
   const options = {
     accent: [
@@ -147,14 +174,12 @@ export function traitChoices(speaker) {
     ],
   };
   return /** @type {const} */ (["accent", "gender"]).map((trait) => {
-    const own = speaker?.[trait] ?? "";
+    const own = speaker[trait] ?? "";
     const all = options[trait].some(([value]) => value === own)
       ? options[trait]
       : [...options[trait], [own]];
-    const select = choice(all, own, (value) =>
-      outbox.request(["PUT", "speakers", {}, { name: speaker?.name, [trait]: value }]),
+    return choice(all, own, (value) =>
+      outbox.request(["PUT", "speakers", {}, { name: speaker.name, [trait]: value }]),
     );
-    select.disabled = !speaker;
-    return select;
   });
 }

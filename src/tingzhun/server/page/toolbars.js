@@ -2,11 +2,12 @@
 
 import { Refusal, call } from "./api.js";
 import { button, choice, clock, fill, h, singleButton } from "./dom.js";
-import { progressText, segmentLength } from "./library.js";
-import { Microphone } from "./microphone.js";
+import { progressText } from "./library.js";
 import { outbox } from "./outbox.js";
 import { SPEEDS } from "./player.js";
 import { preferenceButtons, t } from "./preferences.js";
+import { recorder } from "./recorder.js";
+import { waitingSound } from "./uplink.js";
 
 /** @import { Bench } from "./workbench.js" */
 
@@ -39,16 +40,11 @@ export function header({ sheet, cursor }, tools) {
     "small changes",
     t("查看因改正而变化的句子", "See what your corrections changed"),
   );
-  const isMine = () => Microphone.current?.recording === id;
   const record = button(
-    "",
-    () =>
-      isMine()
-        ? Microphone.current?.stop()
-        : Microphone.start({ recording: id, segment: segmentLength() }),
+    t("● 继续录音", "● Record more"),
+    () => recorder.start({ recording: id }),
     "record",
   );
-  const meter = h("meter", { max: 0.7 });
   const captions = button(t("大字幕 ↗", "Captions ↗"), () => open(`#/${id}/captions`), "quiet");
   const resume = button(
     t("继续识别", "Go on"),
@@ -56,45 +52,25 @@ export function header({ sheet, cursor }, tools) {
     "small",
   );
   const update = () => {
-    const { recording, isConnected, ordered } = sheet;
-    const { entries, obstacle } = outbox;
-    const [count, isLost] = [
-      touched().length,
-      obstacle ? !(obstacle instanceof Refusal) : !isConnected,
-    ];
+    const { recording, ordered } = sheet;
+    const count = touched().length;
     document.title = `${recording.name} · 听准`;
     fill(name, recording.name);
-    fill(
-      status,
-      progressText({
-        ...recording,
-        confirmed: ordered.filter((each) => each.confirmed).length,
-        utterances: ordered.length,
-      }),
-    );
-    fill(
-      saved,
-      isLost
-        ? t(`连接中断，${entries.length} 处修改待发送`, `Offline: ${entries.length} edits kept`)
-        : entries.length
-          ? t("保存中", "Saving")
-          : t("已保存", "Saved"),
-    );
-    saved.dataset.state = isLost ? "offline" : entries.length ? "saving" : "saved";
+    const confirmed = ordered.filter((each) => each.confirmed).length;
+    fill(status, progressText({ ...recording, confirmed, utterances: ordered.length }));
     fill(changes, t(`${count} 句有变化`, `${count} changed`)).hidden = !count;
     fill(note, recording.note, recording.state === "stopped" && resume).hidden = !note.firstChild;
     captions.hidden = !recording.is_live;
+    showSaving();
   };
-  const showLevel = () => {
-    const label = isMine() ? t("■ 停止", "■ Stop") : t("● 继续录音", "● Record more");
-    if (record.textContent !== label) record.textContent = label;
-    record.hidden =
-      !isMine() &&
-      (!sheet.recording.is_live || sheet.recording.state === "live" || Boolean(Microphone.current));
-    Object.assign(meter, { hidden: !isMine(), value: Math.sqrt(Microphone.current?.level ?? 0) });
+  const showSaving = () => {
+    const [state, text] = savingState(sheet.isConnected);
+    if (saved.textContent !== text) fill(saved, text).dataset.state = state;
+    const { is_live: isLive, state: own } = sheet.recording;
+    record.hidden = !isLive || own === "live" || recorder.state !== "idle";
   };
-  showLevel();
-  const timer = setInterval(showLevel, 100);
+  showSaving();
+  const timer = setInterval(showSaving, 200);
   outbox.listeners.add(update);
   sheet.signal.addEventListener("abort", () => {
     clearInterval(timer);
@@ -115,10 +91,26 @@ export function header({ sheet, cursor }, tools) {
     saved,
     changes,
     record,
-    meter,
     h("nav", "", captions, ...tools, ...preferenceButtons()),
   );
   return [element, note];
+}
+
+/** @param {boolean} isConnected @returns {[string, string]} */
+function savingState(isConnected) {
+  const [{ entries, obstacle }, seconds] = [outbox, waitingSound()];
+  const sound = seconds ? t(`、${seconds} 秒声音`, ` and ${seconds} s of sound`) : "";
+  if (obstacle ? !(obstacle instanceof Refusal) : !isConnected)
+    return [
+      "offline",
+      t(
+        `连接中断，${entries.length} 处修改${sound}待发送`,
+        `Offline: ${entries.length} edits${sound} kept`,
+      ),
+    ];
+  return entries.length || seconds
+    ? ["saving", t("保存中", "Saving")]
+    : ["saved", t("已保存", "Saved")];
 }
 
 /** @param {Bench} bench @param {(key: string) => void} press */

@@ -1,8 +1,8 @@
 // The whole text, by speaker. Only the rows that change are made again.
 
-import { isDoubtful, slice, textOf } from "./cells.js";
+import { isDoubtful, slice, textIn } from "./cells.js";
 import { button, clock, dialog, fill, h, onEnter, singleButton } from "./dom.js";
-import { speakerName, t } from "./preferences.js";
+import { script, speakerName, t } from "./preferences.js";
 
 /** @import { Cell, Utterance } from "./cells.js" */
 /** @import { Span } from "./levels.js" */
@@ -98,17 +98,24 @@ export class Transcript {
   /** @param {HTMLElement} row @param {Utterance} utterance */
   #fillRow(row, utterance) {
     const { label, differences, confirmed } = utterance;
+    const shownScript = script();
     row.dataset.id = String(utterance.id);
     row.classList.toggle("confirmed", confirmed);
     const accept = () => this.bench.editing.send({ operation: "accept" }, utterance);
     return fill(
       row,
       h("span", "time", clock(utterance.start)),
-      h("span", `who ${label ? "" : "nobody"}`, label ? speakerName(label) : t("说话人？", "Who?")),
+      h(
+        "span",
+        { className: `who ${label ? "" : "nobody"}`, title: speakerName(label ?? "") },
+        label ? speakerName(label) : t("说话人？", "Who?"),
+      ),
       h(
         "p",
         "text",
-        ...utterance.cells.map((cell) => h("span", classOf(cell, confirmed), textOf(cell))),
+        ...utterance.cells.map((cell) =>
+          h("span", classOf(cell, confirmed), textIn(cell, shownScript)),
+        ),
       ),
       differences.length > 0 &&
         h(

@@ -159,7 +159,12 @@ export class Waveform {
       bar("accent", left, left + 3, band, CUE_BAND);
       bar("accent", right - 3, right, band, CUE_BAND);
       pen.fillStyle = colours.ink;
-      pen.fillText(cue.lines[0].text, left + 7, height - 6, Math.max(right - left - 14, 1));
+      pen.fillText(
+        cue.lines[0].text.replaceAll("\n", " "),
+        left + 7,
+        height - 6,
+        Math.max(right - left - 14, 1),
+      );
     }
     bar("doubt", x(player.time), x(player.time) + 2, top, height - top);
   }

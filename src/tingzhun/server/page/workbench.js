@@ -75,7 +75,7 @@ export async function showWorkbench(view, id, signal) {
   const table = commands(bench, typing, {
     find: find.open,
     speaker: (number) => speakers.switch(number),
-    cue: (kind) => cues.editHere(kind),
+    cues,
   });
   const showCues = (/** @type {boolean} */ isOn) => ((cues.isOn = isOn), cues.load());
   const subtitles = button(t("字幕", "Subtitles"), () => showCues(!cues.isOn), "quiet");
@@ -86,7 +86,7 @@ export async function showWorkbench(view, id, signal) {
     button(t("术语", "Terms"), () => showGuidance(id), "quiet"),
     button(t("已学到的", "Learned"), showLearned, "quiet"),
     subtitles,
-    button(t("导出", "Export"), () => showExport(id, () => cues.load())),
+    button(t("导出", "Export"), () => showExport(sheet)),
     button("?", () => showHelp(table), "quiet", t("快捷键", "Keys")),
   ]);
   const press = listenToKeys(bench, typing, table);

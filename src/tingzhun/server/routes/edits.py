@@ -7,13 +7,16 @@ from pydantic import BaseModel, Field, model_validator
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
 
-from tingzhun.core.errors import NotFoundError, WorkspaceError
-from tingzhun.core.transcript import CueEdit
+from tingzhun.core.errors import ModelError, NotFoundError, WorkspaceError
+from tingzhun.core.messages import Message, message_of
+from tingzhun.core.options import LINE_WIDTH, ChineseScript, Punctuation
+from tingzhun.formats.transcripts.cues import CueStyle
 from tingzhun.server.errors import refusal
-from tingzhun.server.parameters import ShortText
+from tingzhun.server.parameters import ShortText, SpeakerSetting
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json, changes_view, draft_view
 from tingzhun.workspace.editing.cells import ID_BITS
+from tingzhun.workspace.editing.cue_editing import CueChange
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.rebasing import Seen
 from tingzhun.workspace.editing.retyping import Change
@@ -26,7 +29,8 @@ router = APIRouter(prefix="/api")
 _EditText = Annotated[str, Field(max_length=10_000)]
 _Time = Annotated[float, Field(ge=0, le=10**6)]
 _CellId = Annotated[int, Field(ge=0, lt=2 ** (ID_BITS + 1))]
-_OF_RECORDING = ("undo", "redo", "replace_all", "name_speaker", "fill")
+_OF_RECORDING = ("undo", "redo", "replace_all", "name_speaker", "fill", "tell_speakers")
+_SLOW = ("fill", "tell_speakers")
 
 
 class Edit(BaseModel, extra="forbid"):
@@ -34,7 +38,7 @@ class Edit(BaseModel, extra="forbid"):
     author: ShortText
     operation: Literal[
         "pick", "replace", "confirm", "accept", "split", "merge", "speaker", "cue",
-        "undo", "redo", "replace_all", "name_speaker", "fill",
+        "undo", "redo", "replace_all", "name_speaker", "fill", "tell_speakers",
     ]  # fmt: skip
     utterance: int = 0
     revision: int = 0
@@ -48,10 +52,14 @@ class Edit(BaseModel, extra="forbid"):
     old: _EditText | None = None
     at: _Time = 0
     to: _Time = 0
-    kind: Literal["break", "join", "start", "end"] = "break"
+    kind: CueChange = "break"
+    line_width: int = Field(LINE_WIDTH, ge=1, le=1000)
+    punctuation: Punctuation = "keep"
+    script: ChineseScript = "simplified"
     cell: _CellId | None = None
     first_id: _CellId | None = None
     target: ShortText | None = None
+    speakers: SpeakerSetting = "auto"
     overrules: bool = False
 
     @model_validator(mode="after")
@@ -75,7 +83,7 @@ def utterance(service: Serving, number: int) -> Json:
 async def post_edit(
     service: Serving, number: int, edit: Edit, since: int | None = None
 ) -> Response:
-    run = service.run_slow if edit.operation == "fill" else run_in_threadpool
+    run = service.run_slow if edit.operation in _SLOW else run_in_threadpool
     return await run(_answer, service.workspace, number, edit, since)
 
 
@@ -96,7 +104,7 @@ def _answer(workspace: Workspace, number: int, edit: Edit, since: int | None) ->
             pass
         elif isinstance(error, ClashError):
             views = list(map(draft_view, error.drafts))
-            message = "the utterance was edited elsewhere"
+            message = Message("clash")
             return refusal(409, message, theirs=next(iter(views), None), utterances=views)
         else:
             raise
@@ -107,10 +115,12 @@ def _answer(workspace: Workspace, number: int, edit: Edit, since: int | None) ->
 def _seen(workspace: Workspace, recording: int, edit: Edit) -> Seen:
     now = workspace.storage.utterances.find(edit.utterance, is_brief=True)
     if now and now.recording != recording:
-        raise NotFoundError(f"utterance {now.id} is not in recording {recording}")
+        raise NotFoundError(Message("utterance_elsewhere", utterance=now.id, recording=recording))
     text = (now.text if now else "") if edit.seen is None else edit.seen
     times = edit.seen_start, edit.seen_end
-    return Seen(recording, edit.utterance, edit.revision, text, *times, tuple(edit.seen_cells))
+    return Seen(
+        recording, edit.utterance, edit.revision, text, *times, tuple(edit.seen_cells), edit.script
+    )
 
 
 def _on_recording(workspace: Workspace, editor: Editor, number: int, edit: Edit) -> list[Draft]:
@@ -120,9 +130,15 @@ def _on_recording(workspace: Workspace, editor: Editor, number: int, edit: Edit)
         case "redo":
             return editor.redo(number, key=edit.target)
         case "replace_all":
-            return editor.replace_all(number, edit.old or "", edit.text or "")
+            return editor.replace_all(number, edit.old or "", edit.text or "", edit.script)
         case "name_speaker":
             return editor.name_speaker(number, edit.old, edit.text or None)
+        case "tell_speakers":
+            try:
+                workspace.change_settings(number, speakers=edit.speakers)
+            except ModelError as error:  # or the page would send it again and again
+                raise WorkspaceError(message_of(error)) from error
+            return editor.take_guesses(number)
         case _:
             gap = workspace.ingest.gap(number, edit.at, edit.to, edit.text is None)
             return editor.add(gap, edit.text, edit.first_id)
@@ -134,7 +150,7 @@ def _on_utterance(editor: Editor, seen: Seen, edit: Edit) -> None:
         case "pick":
             editor.pick_at(seen, change, edit.cell, edit.at, wait=False)
         case "replace":
-            editor.replace(seen, *change)
+            editor.replace(seen, change.start, change.stop, change.text, change.first_id)
         case "confirm":
             editor.confirm(seen)
         case "accept":
@@ -146,4 +162,5 @@ def _on_utterance(editor: Editor, seen: Seen, edit: Edit) -> None:
         case "speaker":
             editor.set_speaker(seen, edit.text or None)
         case "cue":
-            editor.edit_cue(seen, CueEdit(edit.at, edit.kind, edit.to))
+            style = CueStyle(edit.line_width, punctuation=edit.punctuation)
+            editor.edit_cue(seen, edit.kind, edit.at, edit.to, style)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from tingzhun.core.errors import FormatError
+from tingzhun.core.messages import renamed, reworded, translated
 from tingzhun.domain.pack_writing import terms_text
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.tables.term_files import read_terms
@@ -89,7 +90,8 @@ def _read(folder: Path, data: bytes, kind: str, name: str) -> Json:
     problems: list[str] = []
     with _as_file(folder, data, name) as path:
         text = read_document(path) if kind == "topic" else terms_text(read_terms(path, problems))
-    return {"text": text, "problems": [each.replace(str(path), name) for each in problems[:20]]}
+    named = (reworded(each, lambda own: own.replace(str(path), name)) for each in problems[:20])
+    return {"text": text, "problems": list(map(translated, named))}
 
 
 @contextmanager
@@ -100,4 +102,4 @@ def _as_file(folder: Path, data: bytes, name: str) -> Iterator[Path]:
         try:
             yield path
         except FormatError as error:
-            raise FormatError(str(error).replace(str(path), name)) from error
+            raise FormatError(renamed(error, path, name)) from error

@@ -13,6 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from tingzhun.audio.streams import RawDecoder
 from tingzhun.audio.wave_files import wave_header
 from tingzhun.core.errors import BusyError, FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding
 from tingzhun.formats.transcripts.json_output import utterance_to_json
 from tingzhun.jobs.destinations import Destination, Nowhere, Stored
@@ -68,13 +69,14 @@ async def _converse(service: Service, socket: WebSocket) -> None:
     if first["type"] == "websocket.disconnect":
         raise WebSocketDisconnect
     if first.get("text") is None:
-        raise FormatError("expected the stream's settings as JSON, before any audio")
+        raise FormatError(Message("settings_first"))
     settings = StreamSettings.model_validate_json(first["text"])
     loop, outgoing = asyncio.get_running_loop(), asyncio.Queue[Json | Exception]()
     stream, recording = await run_in_threadpool(_open, service, settings, loop, outgoing)
-    outgoing.put_nowait({"type": "ready", "recording": recording, "saved": stream.received})
+    ready = {"type": "ready", "recording": recording, "saved": stream.received}
     reading = asyncio.create_task(_read(socket, settings, stream, outgoing))
     try:
+        await socket.send_json(ready)
         while isinstance(message := await outgoing.get(), dict):
             await socket.send_json(message)
             if message["type"] == "done":
@@ -93,10 +95,10 @@ def _open(
 ) -> tuple[LiveStream, int | None]:
     for earlier, own in list(service.streams.items()):
         if own is not None and own == settings.recording:  # its connection may be dead unnoticed
-            earlier.stop()
+            earlier.stop(cancel=True)
             earlier.join()
     if len(service.streams) >= service.limits.streams:
-        raise BusyError(f"{len(service.streams)} live streams are open; try again later")
+        raise BusyError(Message("too_many_streams", count=len(service.streams)))
     destination, recording = _destination(service, settings)
 
     def tell(event: Event) -> None:
@@ -110,13 +112,17 @@ def _open(
         with suppress(RuntimeError):  # the server has stopped
             loop.call_soon_threadsafe(outgoing.put_nowait, _message(event))
 
-    stream = LiveStream(
-        service.workspace.models.recognizer,
-        destination,
-        tell,
-        has_partials=settings.partials,
-        segment=settings.segment,
-    )
+    try:
+        stream = LiveStream(
+            service.workspace.models.recognizer,
+            destination,
+            tell,
+            has_partials=settings.partials,
+            segment=settings.segment,
+        )
+    except BaseException:
+        destination.close(is_whole=False)
+        raise
     service.streams[stream] = recording
     return stream, recording
 
@@ -155,7 +161,7 @@ async def _read(
             await run_in_threadpool(feed, message.get("bytes"))
             if message.get("bytes") is None:
                 is_stop = StreamCommand.model_validate_json(message["text"]).type == "stop"
-                (stream.stop if is_stop else stream.end_turn)()
+                await run_in_threadpool(stream.finish if is_stop else stream.end_turn)
             elif settings.store and stream.received >= told + _SAVED_EVERY:
                 outgoing.put_nowait({"type": "saved", "saved": (told := stream.received)})
         raise WebSocketDisconnect

@@ -7,11 +7,13 @@ from starlette.responses import FileResponse, Response
 
 from tingzhun.audio.video import has_video, video_piece
 from tingzhun.core.errors import NotFoundError
-from tingzhun.core.options import MAX_RECORDING_SECONDS
-from tingzhun.formats.transcripts.cues import make_cues
+from tingzhun.core.messages import Message
+from tingzhun.core.options import MAX_RECORDING_SECONDS, ChineseScript
+from tingzhun.formats.transcripts.rendering import srt_text
 from tingzhun.server.parameters import Style
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
+from tingzhun.workspace.exporting import preview_cues
 
 router = APIRouter(prefix="/api/recordings/{number}")
 
@@ -49,20 +51,25 @@ def piece(
 ) -> Response:
     recording = service.workspace.recordings.get(number)
     if recording.is_live:
-        raise NotFoundError("the recording has no picture")
+        raise NotFoundError(Message("no_picture"))
     return Response(video_piece(recording.audio, start, length), media_type="video/webm")
 
 
 @router.get("/cues")
 def cues(
-    service: Serving, number: int, style: Style, start: Start = 0, length: Length = 60
+    service: Serving,
+    number: int,
+    style: Style,
+    start: Start = 0,
+    length: Length = 60,
+    script: ChineseScript = "simplified",
 ) -> list[Json]:
-    utterances = service.workspace.between(number, start, start + length)
     return [
         {
             "start": cue.start / 1000,
             "end": cue.end / 1000,
+            "text": srt_text(cue),
             "lines": [{"text": line.text, "spoken": line.spoken} for line in cue.lines],
         }
-        for cue in make_cues(utterances, style)
+        for cue in preview_cues(service.workspace, number, (start, start + length), script, style)
     ]

@@ -17,6 +17,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.segmentation import find_segments
 from tingzhun.core.errors import BusyError, FormatError
+from tingzhun.core.messages import Message
 from tingzhun.core.transcript import Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
 from tingzhun.domain.guidance import Guidance
@@ -61,14 +62,14 @@ async def models() -> Json:
 @router.get("/models/{name}")
 async def model(name: str) -> Json:
     if name != MODEL["id"]:
-        raise HTTPException(404, f"the only model is {MODEL['id']}")
+        raise HTTPException(404, Message("unknown_model", name=MODEL["id"]))
     return MODEL
 
 
 async def _form(service: Serving, request: Request) -> AsyncIterator[FormData]:
     """Parse the form, refusing it before the upload is read if the queue is full."""
     if service.requests >= service.limits.requests:
-        raise BusyError(f"{service.requests} requests are waiting; try again later")
+        raise BusyError(Message("too_many_requests", requests=service.requests))
     service.requests += 1
     try:
         async with request.form(max_files=1, max_fields=10_000) as form:
@@ -82,9 +83,9 @@ def transcribe(service: Serving, form: Annotated[FormData, Depends(_form)]) -> R
     lists = {name: form.getlist(f"{name}[]") + form.getlist(name) for name in _LISTS}
     fields, file = Fields.model_validate({**form, **lists}), form.get("file")
     if not isinstance(file, UploadFile):
-        raise FormatError("file: send the audio as a part of a multipart form")
+        raise FormatError(Message("not_multipart"))
     if not _CHINESE.fullmatch(fields.language):
-        raise FormatError(f"language: only Mandarin (zh) is recognised, not {fields.language!r}")
+        raise FormatError(Message("not_mandarin", language=fields.language))
     job = _Transcription(service, fields, file.file)
     if fields.stream:
         first = next(job, None)  # a bad file then still gets its status

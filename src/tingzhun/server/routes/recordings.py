@@ -3,29 +3,28 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
+from tingzhun.audio.decoding import channel_count
 from tingzhun.core.errors import OutputError
+from tingzhun.core.messages import Message, translated
 from tingzhun.core.options import (
-    MAX_SPEAKERS,
     Channels,
     ChineseScript,
     ExportFormat,
 )
 from tingzhun.formats.documents import MAX_DOCUMENT_LENGTH
-from tingzhun.server.parameters import ShortText, Style, blocks
+from tingzhun.server.parameters import ShortText, SpeakerSetting, Style, blocks
 from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json, changes_view, recording_view
 from tingzhun.workspace.exporting import export, file_name
 
 router = APIRouter(prefix="/api")
-
-SpeakerSetting = Literal["auto", "off"] | Annotated[int, Field(ge=1, le=MAX_SPEAKERS)]
 
 _SPARE_BYTES = 200 * 10**6  # for the edits that follow an upload
 _TYPES = {
@@ -77,9 +76,12 @@ def _store(
     service.queue.check_room()
     room = shutil.disk_usage(workspace.folder).free - _SPARE_BYTES
     if int(request.headers.get("content-length", 0)) > room:
-        raise OutputError(f"the workspace's disk has room for {max(room, 0) // 10**6:,} MB")
+        raise OutputError(Message("disk_too_small", maximum=max(room, 0) // 10**6))
     speaker = workspace.speakers.declare(speaker) if speaker else None
     recording = workspace.recordings.insert(name, blocks(request), options, speaker)
+    if options["channels"] == "split" and channel_count(recording.audio) == 1:
+        workspace.change_settings(recording.id, channels="mix")
+        recording = workspace.recordings.get(recording.id)
     service.queue.submit(recording)
     return recording_view(recording, service)
 
@@ -100,7 +102,7 @@ def change(service: Serving, number: int, settings: RecordingChange) -> Json:
     if "name" in given:
         workspace.recordings.rename(number, given.pop("name"))
     problems = workspace.change_settings(number, **given) if given else ()
-    return read(service, number) | {"problems": problems[:20]}
+    return read(service, number) | {"problems": list(map(translated, problems[:20]))}
 
 
 @router.delete("/recordings/{number}", status_code=204)

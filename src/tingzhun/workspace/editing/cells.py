@@ -31,6 +31,7 @@ class Cell:
     lead: str = ""  # signs that the operator typed before it, at the start of the text
     # It outlasts searches, picks, splits and merges. Typing makes new cells.
     id: int = field(default_factory=new_id)
+    traditional: str = ""  # its character as she typed it while she was shown traditional text
 
     @property
     def is_fixed(self) -> bool:

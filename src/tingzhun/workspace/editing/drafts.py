@@ -3,12 +3,15 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.transcript import Column, Conflict, CueEdit, Understanding, Utterance, Word
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.new_words import MAX_NEW_WORD_LENGTH
+from tingzhun.language.tokens import is_han, to_script
+from tingzhun.language.written_form import in_script
 from tingzhun.workspace.editing.cells import Cells, text_of, units
 from tingzhun.workspace.editing.hunks import Hunk, with_hunks
 
@@ -53,6 +56,16 @@ class Draft:
         return text_of(self.cells)
 
     @property
+    def traditional(self) -> str:
+        """Its text in traditional characters, with those that the operator chose herself."""
+        letters, place = list(to_script(self.text, "traditional")), 0
+        for cell in self.cells:
+            if cell.traditional and cell.state == "typed" and is_han(cell.written):
+                letters[place + len(cell.lead)] = cell.traditional
+            place += len(cell.text)
+        return "".join(letters)
+
+    @property
     def columns(self) -> tuple[Column, ...]:
         return tuple(cell.column for cell in self.cells)
 
@@ -81,13 +94,20 @@ class Draft:
         """
         return any(at > since and (name != but_by or not name) for name, at in self.authors)
 
-    def as_utterance(self, lexicon: Lexicon, names: Container[str] = ()) -> Utterance:
+    def as_utterance(
+        self, lexicon: Lexicon, names: Container[str] = (), script: ChineseScript = "simplified"
+    ) -> Utterance:
         """Divide it into words. Each of the `names` is one, so that no subtitle breaks it."""
         words = tuple(_words(self.cells, lexicon, names, self.cue_edits))
         start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
         understanding = Understanding(conflicts=self.standing_conflicts)
         rest = self.columns, None, understanding, self.cue_edits
-        return Utterance(start, end, self.label, self.text, words, *rest)
+        utterance = in_script(Utterance(start, end, self.label, self.text, words, *rest), script)
+        if script == "simplified":
+            return utterance
+        text, edges = self.traditional, pairwise([0, *accumulate(len(w.text) for w in words)])
+        own = (replace(word, text=text[a:b]) for word, (a, b) in zip(words, edges, strict=True))
+        return replace(utterance, text=text, words=tuple(own))
 
     def halves(self, cell: int) -> tuple["Draft", "Draft"]:
         """Split it before that cell. The second half has no id yet."""

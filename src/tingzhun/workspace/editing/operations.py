@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import replace
 
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.core.transcript import CueEdit
 from tingzhun.workspace.editing.cells import Cells, units
 from tingzhun.workspace.editing.drafts import MAX_TEXT_LENGTH, Draft
@@ -12,12 +13,12 @@ from tingzhun.workspace.editing.merging import spaced
 
 def check_typed(text: str) -> None:
     if any(unicodedata.category(each) in ("Cc", "Cs") and not each.isspace() for each in text):
-        raise WorkspaceError("the text has a control character, or bytes that are not text")
+        raise WorkspaceError(Message("not_text"))
 
 
 def check_length(length: int) -> None:
     if length > MAX_TEXT_LENGTH:
-        raise WorkspaceError(f"an utterance may have at most {MAX_TEXT_LENGTH:,} characters")
+        raise WorkspaceError(Message("utterance_too_long", maximum=MAX_TEXT_LENGTH))
 
 
 def split(draft: Draft, place: int) -> tuple[Draft, Draft]:
@@ -29,7 +30,7 @@ def split(draft: Draft, place: int) -> tuple[Draft, Draft]:
         offset += len(cell.text)
         if cell.written:
             written_to = offset - len(cell.mark)
-    raise WorkspaceError(f"{place} is not between two words or characters of {draft.text}")
+    raise WorkspaceError(Message("split_in_word", position=place, text=draft.text))
 
 
 def merged(first: Draft, second: Draft) -> Draft:
@@ -42,21 +43,10 @@ def merged(first: Draft, second: Draft) -> Draft:
     stop = units(other)[0].stop if second.text else 0
     cells = one[:seam] + spaced(one[seam:] + other[:stop]) + other[stop:]
     speaker = first.speaker if first.speaker == second.speaker else None
+    if (first.cue_edits or second.cue_edits) and second.text:  # its cues stay apart until joined
+        edge = CueEdit(other[units(other)[0].start].column.moment, "break")
+        second = replace(second, cue_edits=(edge, *second.cue_edits))
     return replace(first.joined(second, cells), speaker=speaker, is_confirmed=is_confirmed)
-
-
-def with_cue_edit(draft: Draft, edit: CueEdit) -> Draft:
-    """Add a subtitler's decision, in place of any earlier one about the same edge."""
-    if not draft.text:
-        raise WorkspaceError(f"utterance {draft.id} has no text to make cues of")
-    columns = [draft.cells[run.start].column for run in units(draft.cells)]
-
-    def is_overruled(old: CueEdit) -> bool:
-        is_same_edge = old.edge(columns) == edit.edge(columns)
-        return is_same_edge and (old.kind == edit.kind or "join" in (old.kind, edit.kind))
-
-    kept = (old for old in draft.cue_edits if not is_overruled(old))
-    return replace(draft, cue_edits=(*kept, edit._replace(at=columns[edit.place(columns)].moment)))
 
 
 def _guarded(draft: Draft, stays_confirmed: bool) -> Cells:

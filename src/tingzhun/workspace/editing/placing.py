@@ -34,6 +34,7 @@ class TypedToken(NamedTuple):
     written: str
     mark: str
     id: int
+    traditional: str = ""
 
 
 class _Stretch(NamedTuple):
@@ -168,7 +169,7 @@ def _edges(
 def _cells_of(token: TypedToken, columns: Sequence[tuple[Column, str]]) -> list[Cell]:
     """Make a token's cells, from each one's column and the machine's text in its place."""
     cells = [Cell(column, "", "", "typed", was, id=new_id()) for column, was in columns]
-    cells[0] = replace(cells[0], written=token.written, id=token.id)
+    cells[0] = replace(cells[0], written=token.written, id=token.id, traditional=token.traditional)
     cells[-1] = replace(cells[-1], mark=token.mark, is_mark_fixed=bool(token.written))
     return cells
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.units import Seconds
 from tingzhun.workspace.editing.cells import Cell
 from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
@@ -25,6 +26,7 @@ class Seen:
     end: Seconds = 0  # both are 0 where they are not known
     # The id of each cell, with the length of its text. Without them, only the text is compared.
     cells: tuple[tuple[int, int], ...] = ()
+    script: ChineseScript = "simplified"  # in which it was shown, and is typed
 
     @staticmethod
     def of(draft: "Draft | Seen") -> "Seen":
@@ -143,7 +145,7 @@ class Pairing:
         ]
         ends = (-1, self.extent.start - 1), *same, (len(self._old), self.extent.stop)
         return [
-            Change(now + 1, next_now, self._seen.text[old + 1 : next_old])
+            Change(now + 1, next_now, self._seen.text[old + 1 : next_old], None, self._seen.script)
             for (old, now), (next_old, next_now) in pairwise(ends)
             if (old + 1, now + 1) != (next_old, next_now)
         ]

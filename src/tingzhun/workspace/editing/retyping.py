@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tingzhun.language.tokens import TOKEN, to_script
+from tingzhun.core.options import ChineseScript
+from tingzhun.language.tokens import TOKEN, is_han, is_traditional, to_script
 from tingzhun.workspace.editing.cells import Cell, Cells, new_id, units
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.placing import Aligner, Placer, TypedToken
@@ -21,12 +22,14 @@ class Change(NamedTuple):
     stop: int
     text: str
     first_id: int | None = None  # a new cell's id is this plus its offset in `text`
+    script: ChineseScript = "simplified"  # in which the text was shown
 
 
 class _Letter(NamedTuple):
     character: str
     origin: int | None  # its place in the old text, unless it is typed
     id: int | None = None  # for a cell that starts at it
+    traditional: str = ""
 
 
 class _Kept(NamedTuple):
@@ -55,6 +58,7 @@ def retyped(draft: Draft, changes: Sequence[Change], align: Aligner) -> Cells:
             text[span.start : span.stop],
             text[span.stop : following[span.start]],
             letters[span.start].id or new_id(),
+            letters[span.start].traditional,
         )
         for span in spans
     }
@@ -86,16 +90,23 @@ def _tokens(text: str) -> list[re.Match[str]]:
 
 def _changed(text: str, changes: Sequence[Change]) -> list[_Letter]:
     letters = [_Letter(character, place) for place, character in enumerate(text)]
-    for start, stop, typed, first_id in reversed(changes):
-        letters[start:stop] = (
-            _Letter(" " if character.isspace() else character, None, first_id and first_id + offset)
-            for offset, character in enumerate(typed)
-        )
+    for change in reversed(changes):
+        letters[change.start : change.stop] = _typed(change)
     tidy: list[_Letter] = []
     for letter in letters:
         if letter.character != " " or (tidy and tidy[-1].character != " "):
             tidy.append(letter)
     return tidy[:-1] if tidy and tidy[-1].character == " " else tidy
+
+
+def _typed(change: Change) -> Iterator[_Letter]:
+    """Traditional text is stored in simplified characters, with her own beside them."""
+    is_converted = change.script == "traditional"
+    stored = to_script(change.text, "simplified") if is_converted else change.text
+    for offset, (character, typed) in enumerate(zip(stored, change.text, strict=True)):
+        exact = typed if is_converted and is_han(typed) and is_traditional(typed) else ""
+        number = change.first_id and change.first_id + offset
+        yield _Letter(" " if character.isspace() else character, None, number, exact)
 
 
 def _untouched(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.core.errors import StorageError, WorkspaceError
+from tingzhun.core.messages import Message
 
 DATABASE = "workspace.sqlite"
 VERSION = 3
@@ -116,11 +117,10 @@ class Database:
             "FROM pragma_user_version, pragma_application_id"
         )
         if tables and application != _APPLICATION:
-            raise WorkspaceError(f"{self.folder / DATABASE}: not a Tingzhun workspace")
+            raise WorkspaceError(Message("not_a_workspace", place=self.folder / DATABASE))
         if version > VERSION:
             raise WorkspaceError(
-                f"{self.folder}: a newer Tingzhun made this workspace (format {version}, and this "
-                f"one reads {VERSION}); upgrade to open it"
+                Message("newer_workspace", place=self.folder, version=version, supported=VERSION)
             )
         return int(version)
 
@@ -132,7 +132,8 @@ class Database:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
-            hint = " (is the disk full?)" if "I/O" in str(cause) else ""
-            raise StorageError(f"{self.folder}: {cause}{hint}; nothing was changed") from error
+            if "I/O" in str(cause):
+                cause = Message("maybe_full", cause=cause)
+            raise StorageError(Message("storage_fault", place=self.folder, cause=cause)) from error
         except OverflowError as error:
-            raise WorkspaceError("no such number in the workspace") from error
+            raise WorkspaceError(Message("number_too_large")) from error

@@ -84,7 +84,7 @@ def _dump(cells: Cells) -> list[list[object]]:
             round(cell.column.end, 3),
             [(each.text, round(each.probability, 6)) for each in cell.column.candidates],
             *(cell.written, cell.mark, cell.state, cell.was, cell.is_glued),
-            *(cell.is_mark_fixed, cell.lead, cell.id),
+            *(cell.is_mark_fixed, cell.lead, cell.id, cell.traditional),
         ]
         for cell in cells
     ]

@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.storage.database import Database
 from tingzhun.workspace.storage.draft_rows import (
@@ -94,7 +95,7 @@ class EditTable:
         """Record the key that keeps an edit from being made twice."""
         query = "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?) RETURNING 1"
         if not self._database.rows(query, key, author, revision, recording):
-            raise WorkspaceError(f"the edit {key} has been made already")
+            raise WorkspaceError(Message("edit_repeated", key=key))
 
     def has_receipt(self, key: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM receipts WHERE key = ?", key))

@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tingzhun.audio.decoding import stated_length
 from tingzhun.core.errors import AudioError, NotFoundError, TingzhunError, WorkspaceError
+from tingzhun.core.messages import Message, dump_message, load_message, renamed
 from tingzhun.core.units import Seconds
 from tingzhun.formats.files import writing_whole
 from tingzhun.workspace.storage.database import Database
@@ -43,6 +45,11 @@ class Recording:
     def is_live(self) -> bool:
         return bool(self.options.get("is_live"))
 
+    @property
+    def end(self) -> Seconds:
+        """The time that no cue may pass. It is not known until the recording is complete."""
+        return self.length if self.length and self.is_complete else math.inf
+
 
 class RecordingTable:
     def __init__(self, database: Database) -> None:
@@ -60,7 +67,7 @@ class RecordingTable:
     def get(self, recording: int) -> Recording:
         found = self._select("id = ? AND NOT is_trashed", recording)
         if not found:
-            raise NotFoundError(f"there is no recording {recording}")
+            raise NotFoundError(Message("no_recording", recording=recording))
         return found[0]
 
     def delete(self, recording: int) -> None:
@@ -97,11 +104,17 @@ class RecordingTable:
             )
         except TingzhunError as error:
             copy.unlink()
-            raise type(error)(str(error).replace(str(copy), name)) from error
+            raise type(error)(renamed(error, copy, name)) from error
         return self.get(number)
 
     def rename(self, recording: int, name: str) -> None:
         self.change(self.get(recording).id, name=_tidy(name))
+
+    def set_note(self, recording: int, note: str | None) -> None:
+        """Store a message by its code, so that it can be shown in either language."""
+        self.change(
+            recording, note=json.dumps(dump_message(note)) if isinstance(note, Message) else note
+        )
 
     def change(self, recording: int, **columns: object) -> None:
         changes = ", ".join(f"{name} = ?" for name in columns)
@@ -166,8 +179,9 @@ class RecordingTable:
     def _move(self, recording: int, *, to_trash: bool) -> None:
         query = "UPDATE recordings SET is_trashed = ? WHERE id = ? AND is_trashed != ? RETURNING 1"
         if not self._database.rows(query, to_trash, recording, to_trash):
-            place = "" if to_trash else " in the trash"
-            raise NotFoundError(f"there is no recording {recording}{place}")
+            if to_trash:
+                raise NotFoundError(Message("no_recording", recording=recording))
+            raise NotFoundError(Message("not_in_trash", recording=recording))
 
     def _select(self, condition: str, *values: object) -> list[Recording]:
         own = "FROM utterances WHERE recording = recordings.id"
@@ -180,12 +194,18 @@ class RecordingTable:
         )
         return [
             Recording(number, name, self._path(audio), json.loads(options), *rest)
-            for number, name, audio, options, *rest in rows
+            for number, name, audio, options, *rest in map(_with_note, rows)
         ]
 
     def _path(self, audio: str) -> Path:
         """Return a path within the audio folder, whatever someone else's workspace names."""
         return self._folder / re.sub(r"[^\w.]", "", audio)
+
+
+def _with_note(row: Sequence[Any]) -> Sequence[Any]:
+    *rest, note = row
+    is_coded = note and note.startswith('{"code"')
+    return *rest, load_message(json.loads(note)) if is_coded else note
 
 
 def safe_suffix(name: str) -> str:
@@ -203,7 +223,7 @@ def blocks_of(path: Path) -> Iterator[bytes]:
 def _tidy(name: str) -> str:
     name = " ".join(os.fsencode(name).decode(errors="replace").split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise WorkspaceError(f"a recording's name has from 1 to {MAX_NAME_LENGTH} characters")
+        raise WorkspaceError(Message("bad_recording_name", maximum=MAX_NAME_LENGTH))
     return name
 
 
@@ -212,4 +232,4 @@ def digest(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise AudioError(f"{path}: {error.strerror}") from error
+        raise AudioError(Message("cause", place=path, cause=error.strerror)) from error

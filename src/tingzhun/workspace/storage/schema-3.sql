@@ -31,6 +31,13 @@ CREATE TABLE outlines (
 -- The revision at which its terms, topic or pack last changed.
 ALTER TABLE recordings ADD COLUMN settings_revision INTEGER NOT NULL DEFAULT 0;
 
+-- The time up to which a live recording's client has ended its turns. No text before it is redone.
+ALTER TABLE recordings ADD COLUMN closed_until REAL NOT NULL DEFAULT 0;
+UPDATE recordings SET closed_until = coalesce(length, 0) WHERE is_complete;
+
+-- A speaker whom only edits have named is hidden once no utterance has the name, but stays for redo.
+ALTER TABLE speakers ADD COLUMN is_declared INTEGER NOT NULL DEFAULT 1;
+
 -- Where a word was taught before it was forgotten, so that editing there does not teach it again.
 CREATE TABLE forgotten (
     text TEXT NOT NULL,

@@ -9,12 +9,19 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from tingzhun.core.errors import NotFoundError, WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Floats
 from tingzhun.core.weights import Voice
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.database import Database
 
 MAX_SPEAKER_NAME_LENGTH = 100
+
+_IS_SHOWN = (
+    "(is_declared OR speakers.name IN "
+    "(SELECT speaker FROM recordings) OR EXISTS "
+    "(SELECT 1 FROM utterances WHERE speaker = speakers.name))"
+)
 
 
 @dataclass(frozen=True)
@@ -49,43 +56,58 @@ class SpeakerTable:
         rows = self._database.rows(
             "SELECT name, accent, gender, "
             "(SELECT count(*) FROM utterances u JOIN recordings r ON r.id = u.recording "
-            " WHERE u.speaker = s.name AND is_confirmed AND NOT is_trashed), "
-            "(SELECT count(*) FROM taught WHERE speaker = s.name), "
-            "EXISTS (SELECT 1 FROM voices WHERE speaker = s.name AND arrays IS NOT NULL) "
-            "FROM speakers s ORDER BY name"
+            " WHERE u.speaker = speakers.name AND is_confirmed AND NOT is_trashed), "
+            "(SELECT count(*) FROM taught WHERE speaker = name), "
+            "EXISTS (SELECT 1 FROM voices WHERE speaker = name AND arrays IS NOT NULL) "
+            f"FROM speakers WHERE {_IS_SHOWN} ORDER BY name"
         )
         return [Speaker(*row[:-1], bool(row[-1])) for row in rows]  # type: ignore[call-arg]
 
     def knows(self, name: str | None) -> bool:
-        return bool(name and self._database.rows("SELECT 1 FROM speakers WHERE name = ?", name))
+        query = f"SELECT 1 FROM speakers WHERE name = ? AND {_IS_SHOWN}"
+        return bool(name and self._database.rows(query, name))
 
     def get(self, name: str) -> Speaker:
         known = self.all()
         found = next((each for each in known if each.name == tidy_name(name)), None)
         if found is None:
-            names = ", ".join(each.name for each in known) or "none yet"
-            raise NotFoundError(f"there is no speaker {name} in {self._database.folder} ({names})")
+            names = ", ".join(each.name for each in known) or Message("none_yet")
+            raise NotFoundError(
+                Message("no_speaker", name=name, folder=self._database.folder, names=names)
+            )
         return found
 
-    def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
-        """Make the speaker if need be, and set whichever traits are given."""
+    def declare(
+        self, name: str, accent: str | None = None, gender: str | None = None, *, stays: bool = True
+    ) -> str:
+        """Make the speaker if need be, and set whichever traits are given.
+
+        A new one is listed only while someone has the name, unless it `stays`.
+        """
         self._database.rows(
-            "INSERT INTO speakers VALUES (?1, nullif(?2, ''), nullif(?3, '')) "
-            "ON CONFLICT DO UPDATE SET "
+            "INSERT INTO speakers VALUES (?1, nullif(?2, ''), nullif(?3, ''), ?4) "
+            f"ON CONFLICT DO UPDATE SET is_declared = iif({_IS_SHOWN}, is_declared, ?4), "
             "accent = nullif(coalesce(?2, accent), ''), "
             "gender = nullif(coalesce(?3, gender), '')",
-            *(name := tidy_name(name), accent, gender),
+            *(name := tidy_name(name), accent, gender, stays),
         )
         return name
+
+    def traits(self, name: str | None) -> tuple[str | None, ...]:
+        """Return the accent and the gender, or nothing if there is no such speaker."""
+        rows = self._database.rows("SELECT accent, gender FROM speakers WHERE name = ?", name)
+        return tuple(rows[0]) if rows else ()
 
     def rename(self, name: str, to: str) -> None:
         """Rename a speaker everywhere. If there is one called `to` already, the two become one."""
         database, name, to = self._database, self.get(name).name, tidy_name(to)
         with database.transaction():
             self._replace_guesses(name, to)
-            if name == to or not self.knows(to):
+            if name == to or not database.rows("SELECT 1 FROM speakers WHERE name = ?", to):
                 database.rows("UPDATE speakers SET name = ? WHERE name = ?", to, name)
                 return
+            if not self.knows(to):
+                self.declare(to, *self.traits(name))
             for table in ("recordings", "utterances", "outlines"):
                 database.rows(f"UPDATE {table} SET speaker = ? WHERE speaker = ?", to, name)
             database.rows("DELETE FROM speakers WHERE name = ?", name)
@@ -143,6 +165,16 @@ class SpeakerTable:
         )
         return [np.frombuffer(vector, "<f4") for (vector,) in rows]
 
+    def embeddings_in(self, recording: int, fingerprint: str) -> list[tuple[int, float, Floats]]:
+        """Return the id, the length in seconds and the embedding of each utterance, in order."""
+        rows = self._database.rows(
+            "SELECT id, json_extract(body, '$.end') - start, vector FROM prints "
+            "JOIN utterances ON id = utterance WHERE recording = ? AND fingerprint = ? "
+            "ORDER BY start",
+            *(recording, fingerprint),
+        )
+        return [(number, length, np.frombuffer(vector, "<f4")) for number, length, vector in rows]
+
     def save_embedding(self, utterance: int, fingerprint: str, embedding: Floats) -> None:
         vector = embedding.astype("<f4").tobytes()
         self._database.rows("REPLACE INTO prints VALUES (?, ?, ?)", utterance, fingerprint, vector)
@@ -155,7 +187,5 @@ class SpeakerTable:
 def tidy_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not 0 < len(name) <= MAX_SPEAKER_NAME_LENGTH or not name.isprintable():
-        raise WorkspaceError(
-            f"a speaker's name has from 1 to {MAX_SPEAKER_NAME_LENGTH} printable characters"
-        )
+        raise WorkspaceError(Message("bad_speaker_name", maximum=MAX_SPEAKER_NAME_LENGTH))
     return name

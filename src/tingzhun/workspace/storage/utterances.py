@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tingzhun.core.errors import NotFoundError, WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
@@ -44,7 +45,7 @@ class UtteranceTable:
 
     def get(self, utterance: int, *, is_brief: bool = False) -> Draft:
         if (draft := self.find(utterance, is_brief=is_brief)) is None:
-            raise NotFoundError(f"there is no utterance {utterance}")
+            raise NotFoundError(Message("no_utterance", utterance=utterance))
         return draft
 
     def of_recording(self, recording: int, *, is_brief: bool = False) -> list[Draft]:
@@ -64,7 +65,7 @@ class UtteranceTable:
 
     def check_free(self, recording: int, start: Seconds, end: Seconds) -> None:
         if self.overlapping(recording, start + _SLACK, end - _SLACK, is_brief=True):
-            raise WorkspaceError("an utterance is there already")
+            raise WorkspaceError(Message("gap_filled"))
 
     def containing(self, recording: int, text: str) -> list[Draft]:
         return self._select("recording = ? AND instr(text, ?)", recording, text)
@@ -112,14 +113,24 @@ class UtteranceTable:
         own = f"{_LATER} AND NOT is_confirmed AND (?3 IS NULL OR speaker = ?3)"
         return self._select(own, draft.recording, draft.start, speaker, limit=limit)
 
-    def reaches_past(self, recording: int, channel: str | None, time: Seconds) -> bool:
-        """Return whether the channel's last utterance ends after that time."""
+    def reached(self, recording: int, channel: str | None) -> Seconds:
+        """Return the time at which the channel's last utterance ends."""
         end = self._database.value(
             f"SELECT {_END} FROM utterances WHERE recording = ? AND {_CHANNEL} IS ? "
             "ORDER BY start DESC LIMIT 1",
             *(recording, channel),
         )
-        return end is not None and end > time
+        return float(end or 0)
+
+    def delete_unfinished(self, recording: int, time: Seconds) -> None:
+        """Delete the utterances that go past a time, unless an edit or a turn's end holds them."""
+        self._database.rows(
+            f"DELETE FROM utterances WHERE recording = ?1 AND {_END} > ?2 + {_SLACK} "
+            f"AND start + {_SLACK} > (SELECT closed_until FROM recordings WHERE id = ?1) "
+            "AND NOT EXISTS (SELECT 1 FROM utterances later "
+            " WHERE recording = ?1 AND later.start >= utterances.start AND later.revision)",
+            *(recording, time),
+        )
 
     def stamp(self) -> int:
         """Return the number of the latest change to any utterance."""
@@ -165,6 +176,10 @@ class UtteranceTable:
 
     def mark_all_delivered(self, recording: int) -> None:
         self._database.rows("UPDATE utterances SET is_delivered = 1 WHERE recording = ?", recording)
+
+    def set_guess(self, utterance: int, label: str | None) -> None:
+        query = "UPDATE utterances SET guess = ?2 WHERE id = ?1 AND guess IS NOT ?2"
+        self._database.rows(query, utterance, label)
 
     def clear_guesses(self, recording: int) -> None:
         query = "UPDATE utterances SET guess = NULL WHERE recording = ? AND guess IS NOT NULL"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from tingzhun.core.errors import WorkspaceError
+from tingzhun.core.messages import Message
 from tingzhun.core.terms import Term
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.database import Database
@@ -62,7 +63,7 @@ class WordTable:
                     text,
                 )
                 if not self._database.rows("DELETE FROM words WHERE text = ? RETURNING 1", text):
-                    raise WorkspaceError(f"{text} is not among the learned words")
+                    raise WorkspaceError(Message("word_not_learned", text=text))
         self._database.scrub()
 
     def delete_taught_by(self, utterance: int) -> None:
