@@ -74,3 +74,17 @@ def test_a_picture_that_is_being_converted_says_so(server, tabs, tmp_path):
     until(lambda: page.wait_for_timeout(20) or held)
     held[0].continue_()
     expect(page.locator(".busy")).to_be_hidden()
+
+
+def test_a_dragged_end_stops_short_of_crushing_the_next_cue(server, page):
+    before, box = cues(server), page.locator(".waveform").bounding_box()
+    expect(page.locator(".cue")).to_have_text(before[0]["text"])
+    y, x = box["y"] + box["height"] - 8, box["x"] + 90 * before[0]["end"]  # pixels a second
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 600, y, steps=3)
+    page.mouse.up()
+    saved(page)
+    first, second, *rest = cues(server)
+    assert first["end"] == second["start"] == pytest.approx(before[1]["end"] - 0.5)
+    assert rest == before[2:]

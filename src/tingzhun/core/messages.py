@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import cache
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -104,7 +105,9 @@ def _formatted(code: str, own: Language, parameters: Mapping[str, object]) -> st
 def _plain(value: object) -> object:
     if isinstance(value, BaseException):
         return message_of(value)
-    return value if isinstance(value, str | int | float) else str(value)
+    if isinstance(value, Real):  # NumPy's too, which JSON would refuse
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value if isinstance(value, str) else str(value)
 
 
 def _in_chinese(name: str, value: object) -> object:

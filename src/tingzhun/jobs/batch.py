@@ -113,7 +113,7 @@ def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Ou
             try:
                 yield future.result()
             except KilledWorker:
-                yield Outcome(path, None, "several workers died on it")
+                yield Outcome(path, None, Message("workers_died"))
             except (CancelledError, OSError) as error:
                 raise TingzhunError(Message("lost_scheduler", address=address)) from error
             future.release()
