@@ -142,3 +142,9 @@ def test_a_portrait_video_is_converted_upright(server, tmp_path):
         shown = next(container.decode(video=0)).to_ndarray(format="gray")
     assert shown.shape == (64, 32)
     assert shown[:28].min() > 200 > 50 > shown[36:].max()
+
+
+def test_a_split_after_one_character_leaves_it_time_to_be_read(server):
+    server.edit("split", server.utterances()[0], start=1)
+    (text, start, end), (_, following, _), *_ = cues(server)
+    assert (text, end - start, following) == ("下", pytest.approx(0.5), end)

@@ -48,12 +48,20 @@ class Cue:
 
 def make_cues(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
     """Yield cues that never overlap. While two channels speak, a cue has a line from each."""
-    minimum = max(to_milliseconds(style.min_duration), _MIN_CUE)
+    minimum, reached = max(to_milliseconds(style.min_duration), _MIN_CUE), 0
     for cue, following in pairwise(chain(_in_order(utterances, style), [None])):
         assert cue is not None
-        end = cue.end if cue.is_end_set else max(cue.end, cue.start + minimum)
-        latest = following.start if following else max(style.limit * 1000, cue.start + 1)
-        yield replace(cue, end=int(min(end, latest)))
+        start = max(cue.start, reached)
+        end = cue.end if cue.is_end_set else max(cue.end, start + minimum)
+        latest = _latest_end(cue, start, following) if following else style.limit * 1000
+        yield replace(cue, start=start, end=(reached := max(int(min(end, latest)), start + 1)))
+
+
+def _latest_end(cue: Cue, start: int, following: Cue) -> int:
+    """A cue that would be too brief takes what the next can spare, unless that has its text too."""
+    if following.is_start_set or not set(cue.lines).isdisjoint(following.lines):
+        return following.start
+    return max(min(start + _MIN_CUE, following.end - _MIN_CUE), following.start)
 
 
 def _in_order(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
@@ -129,7 +137,8 @@ def _without_overlap(cues: list[Cue]) -> Iterator[Cue]:
         shown = [cue for cue in shown if cue.end > start]
         if shown:
             lines = tuple(line for cue in shown for line in cue.lines)
-            yield Cue(start, end, lines, any(cue.is_end_set for cue in shown))
+            is_start_set = any(cue.is_start_set for cue in shown)
+            yield Cue(start, end, lines, any(cue.is_end_set for cue in shown), is_start_set)
 
 
 def _break_lines(
