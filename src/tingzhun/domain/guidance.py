@@ -103,8 +103,9 @@ class Guidance:
             indexes.append(_cached(sources, partial(compile_pack, folder)))
             grammar = grammar or next(iter(files["grammar"]), None)
         notes = [json_value(index["notes"]) for index in indexes]
-        for note in notes:
-            _warn(note["problems"])
+        problems = [list(map(load_message, note["problems"])) for note in notes]
+        for own in problems:
+            _warn(own)
         pack = notes[-1] if domain is not None else {}
         libraries = tuple(_library(index, "names") for index in indexes)
         phrases = [_library(indexes[-1], "phrases")] if pack.get("patterns") else []
@@ -125,7 +126,7 @@ class Guidance:
             term_weight,
             accent=accent,
             gender=gender,
-            problems=tuple(load_message(problem) for note in notes for problem in note["problems"]),
+            problems=tuple(problem for own in problems for problem in own),
         )
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance
 
