@@ -62,8 +62,7 @@ def decode(
         cause = faults[0] if faults else Message("no_samples")
         raise AudioError(Message("undecodable", place=path, cause=cause))
     if faults:
-        cause = faults[0]
-        message = Message("damaged", cause=cause)
+        message = Message("damaged", cause=faults[0])
         if on_damage:
             on_damage(message)
         else:

@@ -69,9 +69,10 @@ def reworded(text: str, change: Callable[[str], str]) -> str:
     )
 
 
-def renamed(error: BaseException, old: object, new: object) -> str:
-    """Return an error's message with one file's name in place of another's."""
-    return reworded(message_of(error), lambda text: text.replace(str(old), str(new)))
+def renamed(fault: BaseException | str, old: object, new: object) -> str:
+    """Return a message, or an error's, with one file's name in place of another's."""
+    message = fault if isinstance(fault, str) else message_of(fault)
+    return reworded(message, lambda text: text.replace(str(old), str(new)))
 
 
 def without_place(text: str) -> str:

@@ -111,8 +111,9 @@ def in_script(utterance: Utterance, script: ChineseScript) -> Utterance:
 
 def name_in_script(name: str | None, script: ChineseScript) -> str | None:
     """Convert a speaker's name, unless it may have been given in traditional characters."""
-    is_kept = name is None or script == "simplified" or is_traditional(name)
-    return name if is_kept else to_script(name or "", script)
+    if name is None or script == "simplified" or is_traditional(name):
+        return name
+    return to_script(name, script)
 
 
 def _convert_together(parts: list[str], script: ChineseScript) -> list[str]:

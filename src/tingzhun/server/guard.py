@@ -51,8 +51,7 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         maximum = self._limits.upload if scope["path"] in _UPLOADS else self._limits.body
-        too_large, received = Message("request_too_large", maximum=maximum / 10**6), 0
-        is_reading = scope["type"] == "http"
+        received, is_reading = 0, scope["type"] == "http"
 
         async def counted() -> Event:
             nonlocal received, is_reading
@@ -63,7 +62,7 @@ class Guard:
                 raise HTTPException(408, Message("request_stalled")) from None
             is_reading = message.get("more_body", False)
             if (received := received + len(message.get("body", b""))) > maximum:
-                raise HTTPException(413, too_large)
+                raise HTTPException(413, _too_large(maximum))
             return message
 
         async def with_headers(message: Event) -> None:
@@ -77,7 +76,7 @@ class Guard:
         if not answer and connection.query_params.get("workspace") not in (None, self._workspace):
             answer = refusal(412, Message("other_workspace"))
         if not answer and int(connection.headers.get("content-length", 0)) > maximum:
-            answer = refusal(413, too_large)
+            answer = refusal(413, _too_large(maximum))
         if answer and scope["type"] == "websocket":
             return await send({"type": "websocket.close", "code": 1008})
         return await (answer or self._app)(scope, counted, with_headers)
@@ -117,6 +116,10 @@ class Guard:
             return False
         is_allowed = bool(_address(name)) or name in self._access.hosts
         return is_loopback(name) or (self._access.token is not None and is_allowed)
+
+
+def _too_large(maximum: int) -> Message:
+    return Message("request_too_large", maximum=maximum / 10**6)
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -1,9 +1,10 @@
 """What follows an edit, on a thread of its own: spreading words, and adapting to speakers."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from tingzhun.core.errors import NotFoundError
 from tingzhun.core.terms import Term
@@ -34,8 +35,7 @@ class Background:
         self._lock = threading.Lock()
         self.on_fault: Callable[[BaseException], object] | None = None  # or `wait` raises it
         self._cancelled = threading.Event()
-        self._focus: Draft | None = None
-        self._latest: dict[int, Callable[[], object]] = {}
+        self._latest: dict[Hashable, Callable[[], object]] = {}
         self.looks_ahead = True
 
     def follow(self, cursor: Draft, words: Collection[Term], speakers: Collection[str]) -> None:
@@ -55,13 +55,14 @@ class Background:
 
     def prepare(self, draft: Draft) -> None:
         """Search the draft that the operator has turned to, so that a pick in it is quick."""
-        self._focus = draft
-        self._start(_QUICK, (self._redecoder.search(d) for d in [draft] if d is self._focus))
+        self.do_latest("focus", partial(self._redecoder.search, draft), _QUICK)
 
-    def do_latest(self, key: int, work: Callable[[], object]) -> None:
+    def do_latest(
+        self, key: Hashable, work: Callable[[], object], urgency: Urgency = _SLOW
+    ) -> None:
         """Do some work, unless later work with that key has come before its turn."""
         self._latest[key] = work
-        self._start(_SLOW, (each() for each in [work] if each is self._latest[key]))
+        self._start(urgency, (each() for each in [work] if each is self._latest[key]))
 
     def wait(self) -> None:
         """Wait until every job is done, and raise the first fault among them."""

@@ -58,11 +58,10 @@ class Diarizer:
         speech = [Speech(own[None], np.array([length]), np.zeros(1)) for _, length, own in stored]
         labels = self._labels(found := find_turns(speech, count))
         with self._storage.transaction():
-            if not self._storage.recordings.get(
-                recording
-            ).is_complete:  # or `label` has done better
-                for (utterance, _, _), [turn] in zip(stored, found, strict=True):
-                    self._storage.utterances.set_guess(utterance, labels[turn.voice])
+            if self._storage.recordings.get(recording).is_complete:
+                return  # `label` has done better meanwhile
+            for (utterance, _, _), [turn] in zip(stored, found, strict=True):
+                self._storage.utterances.set_guess(utterance, labels[turn.voice])
 
     def _labels(
         self, found: Sequence[Sequence[Turn]], named: Sequence[tuple[int, str]] = ()

@@ -1,5 +1,6 @@
 // The server's API.
 
+import { unreachable } from "./faults.js";
 import { t } from "./preferences.js";
 
 /**
@@ -34,9 +35,7 @@ export class Refusal extends Error {
   constructor(status, body) {
     super(
       body?.error?.message ??
-        (status
-          ? t(`服务器回应 ${status}`, `The server answered ${status}`)
-          : t("连不上服务器", "The server cannot be reached")),
+        (status ? t(`服务器回应 ${status}`, `The server answered ${status}`) : unreachable()),
     );
     this.status = status;
     this.body = body;

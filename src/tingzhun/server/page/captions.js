@@ -1,7 +1,7 @@
 // Captions for an audience: the last lines, large, as the operator has corrected them.
 
 import { call } from "./api.js";
-import { textIn } from "./cells.js";
+import { lineIn } from "./cells.js";
 import { button, fill, h } from "./dom.js";
 import { prefer, preferred, script, t } from "./preferences.js";
 import { Sheet } from "./sheet.js";
@@ -22,9 +22,7 @@ export async function showCaptions(view, id, signal) {
   sheet.listeners.push(() =>
     fill(
       lines,
-      ...sheet.ordered
-        .slice(-LINES)
-        .map((each) => h("p", "", each.cells.map((cell) => textIn(cell, script())).join(""))),
+      ...sheet.ordered.slice(-LINES).map((each) => h("p", "", lineIn(each, script()))),
       h("p", "partial", sheet.partial),
     ),
   );

@@ -53,6 +53,10 @@ export const textOf = (cell) => cell.lead + cell.written + cell.mark;
 export const textIn = ({ lead, written, traditional, mark }, script) =>
   lead + ((script === "traditional" && traditional) || written) + mark;
 
+/** @param {Utterance} line @param {string} script */
+export const lineIn = (line, script) =>
+  script === "traditional" ? line.cells.map((cell) => textIn(cell, script)).join("") : line.text;
+
 /** @param {{start: number, end: number}} span */
 export const middle = (span) => (span.start + span.end) / 2;
 

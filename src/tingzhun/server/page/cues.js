@@ -58,7 +58,8 @@ export class Cues {
     if (utterance && cell) this.#send({ kind: "toggle", at: middle(cell) }, utterance);
   }
 
-  /** Put an edge of the cue that is shown at the playhead. In a gap, that is the nearer edge.
+  /** Put an edge of the cue that is shown at the playhead. In a gap, it is the next cue's
+   * start, or the last one's end.
    * @param {"start" | "end"} edge */
   async setEdge(edge) {
     const [{ time }, playhead] = [this, this.bench.player.time];

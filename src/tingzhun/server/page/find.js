@@ -1,6 +1,6 @@
 // Find and replace.
 
-import { size, slice, textIn } from "./cells.js";
+import { lineIn, size, slice } from "./cells.js";
 import { button, fill, h, isComposing, onEnter, singleButton } from "./dom.js";
 import { placesOf } from "./predictions.js";
 import { script, t } from "./preferences.js";
@@ -77,12 +77,7 @@ export function findBar({ sheet, cursor, editing }, closed) {
   );
   const open = () => {
     const { utterance, span, anchor } = cursor;
-    if (anchor && utterance)
-      sought.value = slice(
-        utterance.cells.map((cell) => textIn(cell, script())).join(""),
-        span.from,
-        span.to,
-      );
+    if (anchor && utterance) sought.value = slice(lineIn(utterance, script()), span.from, span.to);
     element.hidden = false;
     sought.select();
     sought.focus();

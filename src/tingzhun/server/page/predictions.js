@@ -1,6 +1,6 @@
 // What the operator sees of an edit until the server has answered. The server has the last word.
 
-import { TOKEN, size, slice, spelledOut, textIn, withCells } from "./cells.js";
+import { TOKEN, lineIn, size, slice, spelledOut, withCells } from "./cells.js";
 
 /** @import { Cell, Stretch, Utterance } from "./cells.js" */
 /** @import { Edit } from "./outbox.js" */
@@ -50,10 +50,8 @@ export function seenBy(sheet, { utterance, seen, seen_cells: cells = [], seen_st
 
 /** @param {string} sought @param {Utterance} line @param {string} script */
 export function placesOf(sought, line, script) {
-  const text =
-    script === "traditional" ? line.cells.map((cell) => textIn(cell, script)).join("") : line.text;
   let place = -size(sought);
-  const before = sought ? text.split(sought).slice(0, -1) : [];
+  const before = sought ? lineIn(line, script).split(sought).slice(0, -1) : [];
   return before.map((part) => (place += size(sought + part)));
 }
 

@@ -1,6 +1,7 @@
 // Recording live: one session for the page, which goes on while the operator looks at other views.
 
 import { button, dialog, fill, h, toast } from "./dom.js";
+import { unreachable } from "./faults.js";
 import { preferred, t } from "./preferences.js";
 import { closeSources, openSources } from "./sources.js";
 import { Uplink, uplinks, waitingSound } from "./uplink.js";
@@ -61,7 +62,7 @@ class Recorder {
     this.#sources = await openSources(preferred("source", "") === "computer");
     const context = (this.#context = new AudioContext());
     await context.audioWorklet.addModule(new URL("capture.js", import.meta.url)).catch(() => {
-      throw new Error(t("连不上服务器", "The server cannot be reached"));
+      throw new Error(unreachable());
     });
     const uplink = new Uplink({ ...settings, sample_rate: context.sampleRate });
     await uplink.open();

@@ -2,7 +2,7 @@
 
 import { Refusal, openSocket, workspace } from "./api.js";
 import { toast } from "./dom.js";
-import { t } from "./preferences.js";
+import { unreachable } from "./faults.js";
 import { dropPieces, keepPiece, piecesOf, recordingsWithPieces } from "./sound_store.js";
 
 /** @import { Piece } from "./sound_store.js" */
@@ -109,7 +109,7 @@ export class Uplink {
       };
       socket.onclose = () => {
         this.#socket = undefined;
-        reject(new Error(t("连不上服务器", "The server cannot be reached")));
+        reject(new Error(unreachable()));
         this.#reconnect(1000);
       };
     });

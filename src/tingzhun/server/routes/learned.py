@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from tingzhun.core.errors import FormatError
-from tingzhun.core.messages import renamed, reworded, translated
+from tingzhun.core.messages import renamed, translated
 from tingzhun.domain.pack_writing import terms_text
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.tables.term_files import read_terms
@@ -90,8 +90,8 @@ def _read(folder: Path, data: bytes, kind: str, name: str) -> Json:
     problems: list[str] = []
     with _as_file(folder, data, name) as path:
         text = read_document(path) if kind == "topic" else terms_text(read_terms(path, problems))
-    named = (reworded(each, lambda own: own.replace(str(path), name)) for each in problems[:20])
-    return {"text": text, "problems": list(map(translated, named))}
+    named = [translated(renamed(each, path, name)) for each in problems[:20]]
+    return {"text": text, "problems": named}
 
 
 @contextmanager
