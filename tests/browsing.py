@@ -3,6 +3,7 @@
 import shutil
 
 from playwright.sync_api import expect
+from serving import until
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -39,3 +40,11 @@ def compose(page, reading):
     """Begin typing with an input method. Inserting text then ends it."""
     place = {"selectionStart": len(reading), "selectionEnd": len(reading)}
     page.context.new_cdp_session(page).send("Input.imeSetComposition", {"text": reading, **place})
+
+
+def intercept_edits(page, handler, **options):
+    """Route the page's edits, and wait until that holds. The very next request may slip past."""
+    page.route(EDITS, handler, **options)
+    page.route("**/intercepted", lambda route: route.fulfill(status=204))
+    until(lambda: page.evaluate("fetch('intercepted').then((answer) => answer.ok)"))
+    page.unroute("**/intercepted")

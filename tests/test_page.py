@@ -1,6 +1,6 @@
 """The workbench in real Chromium."""
 
-from browsing import EDITS, press, saved, text
+from browsing import EDITS, intercept_edits, press, saved, text
 from playwright.sync_api import expect
 from serving import serving, until
 from sounds import TEXTS, bare, joined, save, save_video, speech
@@ -97,7 +97,7 @@ def test_edits_made_while_the_server_is_down_are_kept(workspace, tabs):
 
 def test_a_clash_between_two_tabs_shows_both_texts(server, tabs):
     one, other = tabs(server), tabs(server)
-    other.route(EDITS, lambda route: route.abort())
+    intercept_edits(other, lambda route: route.abort())
     other.keyboard.insert_text("李")
     one.keyboard.insert_text("张")
     until(lambda: server.texts()[0].startswith("张"))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
-from browsing import EDITS, go, press, saved, text, texts
+from browsing import EDITS, go, intercept_edits, press, saved, text, texts
 from playwright.sync_api import expect
 from serving import serving, until
 from sounds import path_of
@@ -64,7 +64,7 @@ def test_offline_typing_joins_a_line_that_was_merged_or_split(workspace, tabs, o
 
 def test_a_fault_of_the_servers_keeps_the_edit(server, tabs):
     page = tabs(server)
-    page.route(EDITS, failing(500))
+    intercept_edits(page, failing(500))
     page.keyboard.insert_text("欧阳锋")
     expect(page.locator("#setbacks")).to_contain_text("it went wrong")
     page.reload()
@@ -78,7 +78,7 @@ def test_a_fault_of_the_servers_keeps_the_edit(server, tabs):
 
 def test_an_edit_that_always_fails_can_be_discarded(server, tabs):
     page, before = tabs(server), server.texts()[0]
-    page.route(EDITS, failing(500))
+    intercept_edits(page, failing(500))
     page.keyboard.insert_text("欧阳锋")
     page.locator("#setbacks").get_by_role("button").click()
     expect(page.locator("dialog")).to_contain_text("欧阳锋")
@@ -88,7 +88,7 @@ def test_an_edit_that_always_fails_can_be_discarded(server, tabs):
 
 def test_a_refused_text_is_shown_until_she_decides(server, tabs):
     page = tabs(server)
-    page.route(EDITS, failing(400))
+    intercept_edits(page, failing(400))
     page.keyboard.insert_text("欧阳锋")
     expect(page.locator("dialog .sample")).to_contain_text("欧阳锋")
     press(page, "Escape", "Enter")
@@ -192,7 +192,7 @@ def test_what_was_shown_is_what_is_saved_through_outages_and_reloads(workspace, 
         server = running.enter_context(serving(workspace))
         page = tabs(server)
         for _ in range(4):
-            page.route(EDITS, lose_the_reply, times=1)
+            intercept_edits(page, lose_the_reply, times=1)
             for _ in range(3):
                 act()
             saved(page)

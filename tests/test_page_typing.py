@@ -1,7 +1,7 @@
 """Where typed text goes in the page, whatever else happens meanwhile."""
 
 import pytest
-from browsing import EDITS, compose, go, press, saved, text, texts
+from browsing import EDITS, compose, go, intercept_edits, press, saved, text, texts
 from playwright.sync_api import expect
 from serving import until
 
@@ -149,7 +149,7 @@ def test_a_file_of_terms_adds_to_the_box_and_a_suggestion_shows_what_differs(
 
 def test_a_clash_waits_for_the_end_of_a_composition(server, tabs):
     page = tabs(server)
-    page.route(EDITS, lambda route: route.abort())
+    intercept_edits(page, lambda route: route.abort())
     page.keyboard.insert_text("上")
     server.edit("replace", server.utterances()[0], start=0, stop=1, text="前")
     compose(page, "zhou")
