@@ -72,7 +72,7 @@ def _stream(
     parts = [part for clip in clips for part in (clip, np.zeros(to_samples(PAUSE), np.float32))]
     edges = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE
     data, messages = wave_bytes(np.concatenate(parts))[HEADER_BYTES:], []
-    with connect(f"{address.replace('http', 'ws')}/api/live", proxy=None) as socket:
+    with connect(address, proxy=None) as socket:
         socket.send(json.dumps({"partials": has_partials}))
         socket.recv()
         started = time.perf_counter()

@@ -74,19 +74,21 @@ def _moved(draft, shift: float):
     return replace(later(draft), id=0, cells=cells, sources=sources)
 
 
-def time_page(address: str, folder: Path) -> list[list[str]]:
+def time_page(address: str, query: str, folder: Path) -> list[list[str]]:
     def row(name: str, maximum: int, figure: float) -> list[str]:
         return [name, f"{maximum} ms", judged(f"{figure:.0f} ms", figure <= maximum)]
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.add_init_script(WATCH)
-        page.goto(f"{address}/#/1")
+        page.goto(f"{address}/{query}#/1")
         page.wait_for_function("() => document.querySelector('.row.current')", polling="raf")
         opened = page.evaluate("painted().then(() => performance.now())")
         count = page.locator(".row").count()
         while (
-            urllib3.request("GET", f"{address}/api/recordings/1/levels").headers["Levels-Complete"]
+            urllib3.request("GET", f"{address}/api/recordings/1/levels{query}").headers[
+                "Levels-Complete"
+            ]
             != "true"
         ):
             time.sleep(1)
@@ -99,7 +101,9 @@ def time_page(address: str, folder: Path) -> list[list[str]]:
         for name in ("", ", while a file is being recognised"):
             for _ in range(4 * bool(name)):
                 urllib3.request(
-                    "POST", f"{address}/api/recordings", body=(folder / "part.wav").read_bytes()
+                    "POST",
+                    f"{address}/api/recordings{query}",
+                    body=(folder / "part.wav").read_bytes(),
                 )
             shown, followed = np.median(_picks(page), axis=0)
             rows.append(row(f"A pick is shown{name}, median", MAX_SHOWN, shown))

@@ -17,7 +17,8 @@ import psutil
 from peer import convert
 from tables import interval, judged, print_table
 
-from tingzhun.audio.decoding import decode, stated_length
+from tingzhun.audio.containers import stated_length
+from tingzhun.audio.decoding import decode
 from tingzhun.core.options import WHISPERS
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.evaluation.metrics import count_errors, normalise

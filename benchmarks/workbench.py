@@ -30,16 +30,18 @@ MAX_SLOWDOWN = 1.10
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[str]:
+def serving(folder: Path) -> Iterator[tuple[str, str]]:
+    """Yield the server's address, and the query that gives its token."""
     command = "serve", "--port", "0", "--no-browser", "--workspace", folder
     with subprocess.Popen(
         [sys.executable, "-m", "tingzhun", *command], stderr=subprocess.PIPE
     ) as process:
         try:
-            address = re.search(r"http://\S+(?=/ )", process.stderr.readline().decode())[0]
+            line = process.stderr.readline().decode()
+            address, query = re.search(r"(http://\S+)/(\?\S+)", line).groups()
             while urllib3.request("GET", f"{address}/healthz").status != 200:
                 time.sleep(0.2)
-            yield address
+            yield address, query
         finally:
             process.kill()
 
@@ -74,13 +76,13 @@ def main() -> None:
         folder = Path(name)
         if "page" in arguments.only:
             fill_three_hours(folder, entries, recognizer)
-        with serving(folder) as address:
+        with serving(folder) as (address, query):
             if "live" in arguments.only:
-                rows += time_live(address, entries)
+                rows += time_live(f"{address.replace('http', 'ws')}/api/live{query}", entries)
             if "http" in arguments.only:
                 rows += time_http(address, entries, recognizer)
             if "page" in arguments.only:
-                rows += time_page(address, folder)
+                rows += time_page(address, query, folder)
     print_table(("", "Target", "Measured"), rows)
 
 

@@ -154,7 +154,7 @@ def tabs(browser):
             page = context.new_page()
             for name, value in preferences.items():
                 page.add_init_script(f"localStorage['tingzhun-{name}'] = {value!r}")
-            page.goto(f"{server.url}/#{place}")
+            page.goto(f"{server.page}#{place}")
             page.wait_for_selector(".row.current" if place == "/1" else "#view > *")
             return page
 

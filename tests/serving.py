@@ -15,12 +15,15 @@ from tingzhun.server.app import bind, make_server
 from tingzhun.server.guard import Access
 from tingzhun.server.service import Limits, Offer, Service
 
+TOKEN = "a-long-test-token"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+
 
 @contextmanager
 def serving(workspace, *, port=0, access=None, limits=None, offer=None):
     with bind("127.0.0.1", port) as listener, urllib3.PoolManager(retries=False) as pool:
         service = Service(workspace, offer or Offer.of(), limits or Limits())
-        server = make_server(service, listener, access or Access())
+        server = make_server(service, listener, access or Access(TOKEN))
         client = Client(listener.getsockname()[1], pool)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -47,8 +50,10 @@ def pcm(samples):
 class Client:
     def __init__(self, port, pool):
         self.port, self.url, self._pool = port, f"http://127.0.0.1:{port}", pool
+        self.page = f"{self.url}/?token={TOKEN}"
 
-    def request(self, method, path, query=None, **options):
+    def request(self, method, path, query=None, *, headers=None, has_token=True, **options):
+        options["headers"] = (BEARER if has_token else {}) | (headers or {})
         url = f"{self.url}{path}?{urlencode(query or {})}"
         return self._pool.request(method, url, redirect=False, **options)
 
@@ -82,12 +87,13 @@ class Client:
             body |= {"seen_start": shown["start"], "seen_cells": cells}
         return self.request("POST", f"/api/recordings/{recording}/edits", json=body | fields)
 
-    def socket(self, path, **options):
+    def socket(self, path, *, has_token=True, **options):
+        options["additional_headers"] = BEARER if has_token else {}
         return connect(f"ws://127.0.0.1:{self.port}/api/{path}", proxy=None, **options)
 
     @contextmanager
-    def live(self, **settings):
-        with self.socket("live") as socket:
+    def live(self, *, has_token=True, **settings):
+        with self.socket("live", has_token=has_token) as socket:
             socket.send(json.dumps(settings))
             yield socket, json.loads(socket.recv(60))
 

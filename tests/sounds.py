@@ -61,11 +61,21 @@ def bare(text):
     return "".join(filter(str.isalnum, text))
 
 
-def save(path, samples, codec="pcm_s16le", rate=RATE):
+def save(path, samples, codec="pcm_s16le", rate=RATE, **options):
     samples = samples.reshape(len(samples), -1)
-    with av.open(f"file:{path}", "w") as container:
+    with av.open(f"file:{path}", "w", options=options) as container:
         stream = container.add_stream(codec, rate, layout=_layout(samples))
         container.mux([*stream.encode(_frame(samples, 0)), *stream.encode(None)])
+    return path
+
+
+def save_tracks(path, *sounds, languages=()):
+    with av.open(str(path), "w") as container:
+        streams = [container.add_stream("aac", RATE, layout="mono") for _ in sounds]
+        for stream, language in zip(streams, languages, strict=False):
+            stream.metadata["language"] = language
+        for stream, sound in zip(streams, sounds, strict=True):
+            container.mux([*stream.encode(_frame(sound[:, None], 0)), *stream.encode(None)])
     return path
 
 

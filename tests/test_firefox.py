@@ -53,7 +53,7 @@ def test_pick_type_split_undo_and_confirm_through_an_outage(workspace, firefox):
         until(lambda: text in "".join(shown(".row.current .text")))
 
     with serving(workspace) as server:
-        firefox.get(f"{server.url}/#/1")
+        firefox.get(f"{server.page}#/1")
         until(lambda: len(shown(".candidates button")) > 1)
         press(*[Keys.RIGHT] * 3)
         second = shown(".candidates button")[1][1:]
@@ -70,7 +70,7 @@ def test_pick_type_split_undo_and_confirm_through_an_outage(workspace, firefox):
     until(lambda: shown(".saved")[0].startswith("Offline: 5"))
     firefox.get("about:blank")
     with serving(workspace, port=server.port) as server:
-        firefox.get(f"{server.url}/#/1")
+        firefox.get(f"{server.page}#/1")
         until(lambda: shown(".saved") == ["Saved"] and shown(".row"))
         wanted = ["下面请章雯博介绍项目进度。", "明天", "上午3点半开会，讨论2027年的预算。"]
         assert shown(".row .text")[:3] == server.texts()[:3] == wanted

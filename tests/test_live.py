@@ -5,6 +5,8 @@ import time
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import av
 import numpy as np
@@ -160,3 +162,18 @@ def test_speakers_are_labelled_while_the_stream_runs(server):
             )
         )
         assert server.call("GET", f"recordings/{ready['recording']}")["state"] == "live"
+
+
+def test_a_microphone_that_does_not_start_is_one_line_of_error(tingzhun, monkeypatch):
+    class PortAudioError(Exception):
+        pass
+
+    def start():
+        raise PortAudioError("Device unavailable")
+
+    microphone = MagicMock(samplerate=16_000, **{"__enter__.side_effect": start})
+    library = SimpleNamespace(PortAudioError=PortAudioError, RawInputStream=lambda **_: microphone)
+    monkeypatch.setitem(sys.modules, "sounddevice", library)
+    result = tingzhun("listen")
+    assert result.status == 1
+    assert "does not start (Device unavailable)" in result.err

@@ -11,8 +11,6 @@ from playwright.sync_api import expect
 from serving import serving, until
 from sounds import joined, path_of, save
 
-from tingzhun.server.guard import Access
-
 # WCAG's contrast between the doubtful text's colour and each ground that it may have.
 CONTRASTS = """() => {
   const style = getComputedStyle(document.documentElement);
@@ -106,7 +104,7 @@ def test_doubtful_text_can_be_read(server, tabs, theme):
 
 def test_the_token_is_asked_for_and_remembered(workspace, browser):
     with (
-        serving(workspace, access=Access("a-long-test-token")) as server,
+        serving(workspace) as server,
         browser.new_context() as context,
     ):
         page = context.new_page()
@@ -129,7 +127,7 @@ def test_the_first_run_shows_its_work_in_the_page(browser, tmp_path):
     ):
         try:
             address = re.search(r"http://\S+", process.stderr.readline().decode())[0]
-            until(lambda: page.request.get(f"{address}api/server").ok)
+            until(lambda: page.request.get(address.replace("?", "api/server?")).ok)
             page.goto(address)
             expect(page.locator("#notice")).to_contain_text("正在准备模型")
             expect(page.locator(".drop")).to_be_visible()

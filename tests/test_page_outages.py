@@ -206,7 +206,7 @@ def test_what_was_shown_is_what_is_saved_through_outages_and_reloads(workspace, 
                 page.goto("about:blank")
             server = running.enter_context(serving(workspace, port=server.port))
             if reloads:
-                page.goto(f"{server.url}/#/1")
+                page.goto(f"{server.page}#/1")
             saved(page)
             assert typed(server.texts()) == shown
             expect(page.locator(".row .text")).to_have_text(server.texts())

@@ -46,6 +46,16 @@ def endpoint():
         http.shutdown()
 
 
+def test_an_endpoint_is_sent_a_model_only_if_one_is_named(recognizer, endpoint):
+    address, answers, requests = endpoint
+    answers += [(400, {"error": {"message": "you must provide a model parameter"}})]
+    with pytest.raises(ProposerError, match="#MODEL"):
+        recognizer.with_proposer(address).transcribe(path_of("manager"))
+    answers += [(200, {"text": RIGHT.replace("介绍", "<unk>介绍")})]
+    assert recognizer.with_proposer(f"{address}#big").transcribe(path_of("manager")).text == RIGHT
+    assert [b'name="model"' in body for _, _, body in requests] == [False, True]
+
+
 def test_a_callable_gets_times_columns_and_terms(recognizer):
     [utterance] = (
         recognizer.with_proposer(lambda _: RIGHT).transcribe(path_of("manager")).utterances

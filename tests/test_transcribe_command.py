@@ -161,4 +161,11 @@ def test_an_awkward_path_on_a_gbk_console(tmp_path):
         capture_output=True,
         check=True,
     )
-    assert PROFIT in result.stdout.decode("gbk")
+    assert PROFIT in result.stdout.decode("utf-8")
+
+
+@pytest.mark.parametrize("code_page", ["gbk", "big5"])
+def test_redirected_subtitles_are_utf_8(workspace, code_page):
+    command = sys.executable, "-m", "tingzhun", "export", "1", "--format", "vtt"
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": code_page})
+    assert "3点半开会" in output.decode("utf-8")

@@ -1,5 +1,6 @@
 """Tingzhun (听准): offline Mandarin speech recognition with candidates for every character."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
         EditConflictError,
         FormatError,
         ModelError,
+        OtherTracksWarning,
         ProposerError,
         TingzhunError,
         WorkspaceError,
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from tingzhun.recognizer import Recognizer
     from tingzhun.workspace.editing.drafts import Draft
     from tingzhun.workspace.workspace import Workspace
+
+# ONNX Runtime reads this as it starts. Otherwise it stores a device id, and reports to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "AudioError",
@@ -33,6 +38,7 @@ __all__ = [
     "FormatError",
     "Guidance",
     "ModelError",
+    "OtherTracksWarning",
     "ProposerError",
     "Recognizer",
     "Term",

@@ -1,7 +1,8 @@
 """The whole path from audio to text, for files and streams alike."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +14,15 @@ from numpy.typing import ArrayLike
 from tingzhun.acoustic.alignment import decode_syllables
 from tingzhun.acoustic.external.proposers import ProposerChoice, open_proposer
 from tingzhun.acoustic.model import AcousticModel
+from tingzhun.acoustic.tracks import choose_track
+from tingzhun.audio.containers import Media, name_of
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.endpoints import Segment
 from tingzhun.audio.segmentation import batched, find_segments
 from tingzhun.audio.streams import read_arrays
+from tingzhun.core.errors import OtherTracksWarning
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message
 from tingzhun.core.options import (
     BERT,
     Channels,
@@ -28,7 +33,7 @@ from tingzhun.core.options import (
     check_speaker_count,
 )
 from tingzhun.core.transcript import Transcript, Utterance, join_text
-from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds
+from tingzhun.core.units import SAMPLE_RATE, Floats, Samples, Seconds
 from tingzhun.diarization.turns import by_speaker, speech_of
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
@@ -97,10 +102,16 @@ class Recognizer:
         channels: Channels = "mix",
         guidance: GuidanceSource = None,
         speakers: SpeakerCount = None,
+        track: int | None = None,
     ) -> Transcript:
         """Recognise a file, or an array of [sample] or [sample, channel] at `sample_rate`."""
         found = self.utterances(
-            source, sample_rate=sample_rate, channels=channels, guidance=guidance, speakers=speakers
+            source,
+            sample_rate=sample_rate,
+            channels=channels,
+            guidance=guidance,
+            speakers=speakers,
+            track=track,
         )
         return Transcript(tuple(found))
 
@@ -112,6 +123,7 @@ class Recognizer:
         channels: Channels = "mix",
         guidance: GuidanceSource = None,
         speakers: SpeakerCount = None,
+        track: int | None = None,
     ) -> Iterator[Utterance]:
         """Yield the utterances that `transcribe` would give as they are done, keeping none.
 
@@ -120,7 +132,7 @@ class Recognizer:
         if speakers is not None:
             check_speaker_count(speakers, channels)
             self.acoustic_model.check_tells_speakers()
-        heard = self.listen(source, sample_rate=sample_rate, channels=channels)
+        heard = self.listen(source, sample_rate=sample_rate, channels=channels, track=track)
         return self.search_all(heard, guidance, speakers)
 
     def search_all(
@@ -128,15 +140,19 @@ class Recognizer:
         heard: Iterable[TimedEvidence],
         guidance: GuidanceSource = None,
         speakers: SpeakerCount = None,
+        voices: Mapping[str, Floats] | None = None,
     ) -> Iterator[Utterance]:
-        """Search each utterance's evidence and, with `speakers`, divide it into turns."""
+        """Search each utterance's evidence and, with `speakers`, divide it into turns.
+
+        `voices` has the embeddings of speakers who are to go by their names.
+        """
         found = ((utterance, each) for each in heard if (utterance := self.search(each, guidance)))
         if speakers is None:
             yield from (utterance for utterance, _ in found)
         else:
             self.acoustic_model.check_tells_speakers()
             spoken = [(utterance, speech_of(utterance.words, [each])) for utterance, each in found]
-            yield from by_speaker(spoken, check_speaker_count(speakers, "mix"))
+            yield from by_speaker(spoken, check_speaker_count(speakers, "mix"), voices or {})
 
     def stream(
         self,
@@ -157,21 +173,44 @@ class Recognizer:
         *,
         sample_rate: int = SAMPLE_RATE,
         channels: Channels = "mix",
-        on_damage: Callable[[str], object] | None = None,
+        track: int | None = None,
+        on_notice: Callable[[str], object] | None = None,
     ) -> Iterator[TimedEvidence]:
         """Run the acoustic model, the costly half. Its evidence can be searched many times.
 
-        `on_damage` is told of damaged audio, in place of a warning.
+        `on_notice` is told of damaged audio and of other tracks, in place of a warning.
         """
         check_choice("channels", channels, Channels)
         chunks: Iterable[Samples]
         if isinstance(source, str | os.PathLike):
-            chunks = decode(Path(source), on_damage)
+            chunks = self.read(Path(source), track, on_notice)
         elif hasattr(source, "read"):
-            chunks = decode(cast(BinaryIO, source), on_damage)
+            chunks = self.read(cast(BinaryIO, source), track, on_notice)
         else:
             chunks = read_arrays([source], sample_rate)
         return self.hear(find_segments(chunks, channels))
+
+    def read(
+        self, media: Media, track: int | None, on_notice: Callable[[str], object] | None
+    ) -> Iterator[Samples]:
+        """Decode a file's given track, or else the one that has its speech."""
+        if track is None:
+            track = self.choose_track(media, on_notice)
+        yield from decode(media, on_notice, track)
+
+    def choose_track(
+        self, media: Media, on_notice: Callable[[str], object] | None = None
+    ) -> int | None:
+        """Return the track that has the speech, and tell of the others. None if there is one."""
+        if not (choice := choose_track(self.acoustic_model, media)):
+            return None
+        track, notice = choice
+        if on_notice:
+            on_notice(notice)
+        else:
+            warning = Message("cause", place=name_of(media), cause=notice)
+            warnings.warn(warning, OtherTracksWarning, stacklevel=2)
+        return track
 
     def hear(
         self,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.core.units import Floats, Ints
 from tingzhun.language.syllables import FINALS, INITIALS, Syllable
+from tingzhun.runtime.compiled import compiled
 
 # The ways to say one token: each a list of base syllables, or None for a foreign word.
 Pronunciations = Sequence[Sequence[int] | None]
@@ -146,7 +146,7 @@ def _emissions(phones: Posteriors) -> Floats:
     return np.asarray(np.log(np.column_stack(kinds) + unheard), np.float32)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _viterbi(
     emissions: Floats,
     emits: Ints,

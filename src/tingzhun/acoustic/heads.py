@@ -34,7 +34,8 @@ class Head:
 
     def __init__(self, folder: Path, threads: int = 0) -> None:
         self.checkpoint = Checkpoint(folder)
-        graph = self.checkpoint.converted("head-1", convert_head)
+        # By its content, so that a cache that cannot be written serves any installation.
+        graph = self.checkpoint.converted("head-1", convert_head, self.checkpoint.digest)
         self._session = Session(graph / "head.onnx", threads)
 
     def hidden(self, features: Floats) -> Floats:

@@ -17,8 +17,8 @@ class Excerpts:
     cost one pass between them.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, track: int | None = None) -> None:
+        self.path, self._track = path, track
         self._rewind()
 
     def between(self, start: Seconds, end: Seconds) -> Samples:
@@ -38,7 +38,9 @@ class Excerpts:
         self._chunks.close()
 
     def _rewind(self) -> None:
-        self._chunks = decode(self.path)
+        self._chunks = decode(
+            self.path, lambda _: None, self._track
+        )  # recognising has told of damage
         self._held: list[Samples] = [next(self._chunks)]
         self._offset = 0  # of the first sample that is held
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from tingzhun.audio.decoding import open_media
+from tingzhun.audio.containers import open_media
 from tingzhun.core.errors import AudioError
 from tingzhun.core.messages import Message
 from tingzhun.core.units import Seconds
@@ -18,15 +18,15 @@ _LEAD: Seconds = 2  # some containers land after the time that a seek asks for
 
 
 def has_video(path: Path) -> bool:
-    with open_media(path) as container:
-        return _picture(container) is not None
+    with open_media(path) as media:
+        return _picture(media.container) is not None
 
 
 def video_piece(path: Path, start: Seconds, length: Seconds) -> bytes:
     """Encode a piece as silent WebM, whose time 0 is `start` on the transcript's clock."""
     file = io.BytesIO()
-    with open_media(path) as container, av.open(file, "w", "webm") as output:
-        source = _picture(container)
+    with open_media(path) as media, av.open(file, "w", "webm") as output:
+        source = _picture(container := media.container)
         if source is None:
             raise AudioError(Message("no_picture"))
         options = {"deadline": "realtime", "cpu-used": "8", "b": "700k"}

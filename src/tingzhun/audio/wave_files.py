@@ -19,10 +19,14 @@ class GrowingWave:
     """Appends to a WAV file, which the standard library's writer cannot do."""
 
     def __init__(self, path: Path) -> None:
-        path.touch()
+        path.touch(0o600)
         self._file = path.open("rb+", buffering=0)
         self._samples = to_samples(wave_length(path))
-        self.append(np.zeros(0, np.float32))
+        try:
+            self.append(np.zeros(0, np.float32))
+        except OSError:
+            self._file.close()
+            raise
 
     @property
     def length(self) -> Seconds:
@@ -53,8 +57,8 @@ def _pcm(samples: Samples) -> bytes:
     )
 
 
-def wave_header(samples: int) -> bytes:
-    form = struct.pack("<IHHIIHH", 16, 1, 1, SAMPLE_RATE, BYTES_A_SECOND, 2, 16)
+def wave_header(samples: int, rate: int = SAMPLE_RATE) -> bytes:
+    form = struct.pack("<IHHIIHH", 16, 1, 1, rate, 2 * rate, 2, 16)
     size = struct.Struct("<I").pack
     return b"RIFF" + size(36 + 2 * samples) + b"WAVEfmt " + form + b"data" + size(2 * samples)
 

@@ -9,6 +9,7 @@ from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report
 from tingzhun.cli.options import (
     Overwrite,
     RecognizerOptions,
+    Track,
     WorkspaceFolder,
     WritingOptions,
     choice,
@@ -27,6 +28,7 @@ def align(
     output: Path | None = None,
     overwrite: Overwrite = False,
     store: bool = False,
+    track: Track = None,
     workspace: WorkspaceFolder = None,
     writing: WritingOptions = WritingOptions(),
     models: RecognizerOptions = RecognizerOptions(),
@@ -36,28 +38,30 @@ def align(
     Example: tingzhun align talk.mp4 script.docx --output talk.srt
 
     Args:
-        text: A txt, md, docx, srt or vtt file.
+        text: A txt, md, docx, pdf, srt or vtt file.
         format: Otherwise that of the output's suffix, or srt.
         output: Write this file instead of printing.
         store: Also keep it in the workspace, for the workbench.
     """
-    from tingzhun.audio.decoding import stated_length
+    from tingzhun.audio.containers import stated_length
     from tingzhun.core.units import to_milliseconds
-    from tingzhun.formats.files import check_new, write_whole
+    from tingzhun.formats.files import check_new, check_writable, write_whole
     from tingzhun.formats.transcripts.rendering import clock, render
     from tingzhun.formats.transcripts.script_files import read_script
     from tingzhun.language.written_form import in_script
     from tingzhun.text_alignment.alignment import align_script
     from tingzhun.workspace.workspace import Workspace
 
-    sentences, length = read_script(text), stated_length(audio)
+    sentences, length = read_script(text), stated_length(audio, track)
     if output:
         check_new(output, overwrite=overwrite)
+        check_writable(output.parent)
     recognizer = models.load()
+    track = track or recognizer.choose_track(audio)
     with progress_bar(audio.name, length) as bar:
         try:
             result = align_script(
-                sentences, counted(recognizer.listen(audio), bar), recognizer.searcher
+                sentences, counted(recognizer.listen(audio, track=track), bar), recognizer.searcher
             )
         except FormatError as error:
             raise FormatError(Message("cause", place=text, cause=error)) from error
@@ -88,5 +92,5 @@ def align(
     report(Message("timed", count=len(result.drafts), total=len(sentences)))
     if store or workspace:
         with Workspace(workspace, recognizer) as opened:
-            number = opened.add_timed(audio, result.heard, result.drafts).id
+            number = opened.add_timed(audio, result.heard, result.drafts, track).id
         report(Message("stored_as", number=number))

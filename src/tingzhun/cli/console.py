@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Never, TextIO
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # tqdm is imported where it is used, as it would add a tenth 
 
     from tingzhun.core.evidence import TimedEvidence
 
+_MAX_NAMED = 10
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
@@ -40,6 +41,26 @@ def counted(heard: Iterable["TimedEvidence"], bar: "tqdm[Never]") -> Iterator["T
     for each in heard:
         yield each
         bar.update(min(each.end, bar.total or each.end) - bar.n)
+
+
+def expand_folders(paths: Iterable[Path]) -> list[Path]:
+    """Replace each folder by its recordings. One with none stays, to be reported in its turn."""
+    from tingzhun.audio.folders import list_folder
+
+    expanded = []
+    for path in paths:
+        recordings, passed_over = list_folder(path) if path.is_dir() else ([], [])
+        report_passed_over(passed_over)
+        expanded += recordings or [path]
+    return expanded
+
+
+def report_passed_over(paths: Sequence[Path]) -> None:
+    names = ", ".join(map(str, paths[:_MAX_NAMED]))
+    if (more := len(paths) - _MAX_NAMED) > 0:
+        names = Message("and_more", names=names, count=more)
+    if paths:
+        report(Message("passed_over", names=names))
 
 
 def for_each_file(paths: Iterable[Path], work: Callable[[Path], object]) -> int:

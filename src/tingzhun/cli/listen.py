@@ -131,10 +131,13 @@ def _microphone(name: str | None) -> tuple[int, Iterator[bytes]]:
         raise AudioError(Message("no_microphone", cause=error, listed=listed)) from error
 
     def blocks() -> Iterator[bytes]:
-        with microphone:
-            while microphone.active:
-                with suppress(queue.Empty):  # Windows lets no Ctrl+C into an endless wait
-                    yield captured.get(timeout=0.5)
+        try:
+            with microphone:
+                while microphone.active:
+                    with suppress(queue.Empty):  # Windows lets no Ctrl+C into an endless wait
+                        yield captured.get(timeout=0.5)
+        except sounddevice.PortAudioError as error:
+            raise AudioError(Message("microphone_failed", cause=error)) from error
         raise AudioError(Message("microphone_stopped"))
 
     return round(microphone.samplerate), blocks()

@@ -27,7 +27,12 @@ from tingzhun.cli import (
 )
 from tingzhun.cli.chinese import ChineseHelp, console_language, wrong_arguments
 from tingzhun.cli.console import ConsoleHandler, report, show
-from tingzhun.core.errors import BadLineWarning, DamagedAudioWarning, TingzhunError
+from tingzhun.core.errors import (
+    BadLineWarning,
+    DamagedAudioWarning,
+    OtherTracksWarning,
+    TingzhunError,
+)
 from tingzhun.core.messages import Message, language
 
 _WRONG_ARGUMENTS = 2
@@ -76,8 +81,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.INFO)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("always", DamagedAudioWarning)
-            warnings.simplefilter("always", BadLineWarning)
+            for category in (BadLineWarning, DamagedAudioWarning, OtherTracksWarning):
+                warnings.simplefilter("always", category)
             warnings.showwarning = lambda message, *_, **__: report(
                 Message("warning", what=message)
             )
@@ -91,11 +96,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would fail again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # which only means that `head` has had enough
+            cause = Message("cause", place=error.filename or "", cause=error.strerror or error)
+            report(Message("error", what=cause))
+        _abandon_output()
         return 1
     return status
+
+
+def _abandon_output() -> None:
+    """Drop what cannot be written, or Python would fail again when it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(tokens: list[str]) -> int:
@@ -109,10 +124,10 @@ def _run(tokens: list[str]) -> int:
 
 
 def _prepare_streams() -> None:
-    """A GBK console keeps its encoding. One that has no Chinese at all gets UTF-8."""
+    """Write UTF-8 to pipes and files. A terminal keeps its encoding, if that has Chinese."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            has_chinese = "听".encode(stream.encoding, "ignore")
+            keeps = stream.isatty() and "听".encode(stream.encoding, "ignore")
             stream.reconfigure(
-                encoding=stream.encoding if has_chinese else "utf-8", errors="backslashreplace"
+                encoding=stream.encoding if keeps else "utf-8", errors="backslashreplace"
             )

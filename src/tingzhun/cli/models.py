@@ -9,8 +9,6 @@ from tingzhun.cli.console import report, show
 from tingzhun.cli.options import Overwrite, RecognizerOptions
 from tingzhun.core.errors import ModelError
 from tingzhun.core.messages import Message
-from tingzhun.runtime.bundles import find_damage, read_bundle, stored_models, write_bundle
-from tingzhun.runtime.cache import CHECKSUMS, cache_root, used_models
 
 app = App(name="models", help="Download, list, verify, export and import the models.")
 
@@ -22,6 +20,9 @@ def list_models() -> None:
 
     Example: tingzhun models list
     """
+    from tingzhun.runtime.bundles import stored_models
+    from tingzhun.runtime.cache import cache_root
+
     for folder in stored_models():
         size = sum(path.stat().st_size for path in folder.iterdir())
         show(f"{folder.name}\t{size / 1e6:.0f} MB\n")
@@ -34,6 +35,9 @@ def download(*, models: RecognizerOptions = RecognizerOptions()) -> None:
 
     Example: tingzhun models download --whisper small
     """
+    from tingzhun.runtime.bundles import find_damage, stored_models
+    from tingzhun.runtime.cache import cache_root
+
     for folder in filter(find_damage, stored_models()):
         shutil.rmtree(folder)
     models.load()
@@ -46,6 +50,9 @@ def verify() -> None:
 
     Example: tingzhun models verify
     """
+    from tingzhun.runtime.bundles import find_damage, stored_models
+    from tingzhun.runtime.cache import CHECKSUMS
+
     faults = {folder: find_damage(folder) for folder in stored_models()}
     for folder, name in faults.items():
         state = "whole" if (folder / CHECKSUMS).exists() else "has no checksums"
@@ -63,6 +70,8 @@ def export(
     Example: tingzhun models export models.zip
     """
     from tingzhun.formats.files import check_new, writing_whole
+    from tingzhun.runtime.bundles import write_bundle
+    from tingzhun.runtime.cache import used_models
 
     check_new(file, overwrite=overwrite)
     used_models.clear()
@@ -78,4 +87,6 @@ def import_models(file: Path, /) -> None:
 
     Example: tingzhun models import models.zip
     """
+    from tingzhun.runtime.bundles import read_bundle
+
     report(Message("imported", names=", ".join(read_bundle(file))))

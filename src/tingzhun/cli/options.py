@@ -69,6 +69,14 @@ SeveralFiles = Annotated[list[Path], Parameter(consume_multiple=True)]
 ScriptOption = Annotated[
     ChineseScript, choice(ChineseScript), Parameter(help="Which characters to write.")
 ]
+Track = Annotated[
+    int | None,
+    WHOLE_NUMBER,
+    Parameter(
+        validator=validators.Number(gt=0),
+        help="The audio track, from 1. Otherwise the one that has the speech.",
+    ),
+]
 WorkspaceFolder = Annotated[
     Path | None,
     Parameter(help="The workspace's folder. Otherwise TINGZHUN_HOME, or the usual one."),
@@ -125,7 +133,7 @@ class GuidanceOptions:
     term_weight: Amount = 1
     "How much a term's match counts. 0 turns terms off."
     topic: Path | None = None
-    "An agenda, slides or minutes, as txt, md or docx."
+    "An agenda, slides or minutes, as txt, md, rtf, docx, pptx, xlsx or pdf."
     speaker: str | None = None
     "Who speaks, as the workspace knows them."
     traits: TraitOptions = TraitOptions()

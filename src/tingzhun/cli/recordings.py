@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App
 
-from tingzhun.cli.console import for_each_file, needs_ascii_json, report, show
+from tingzhun.cli.console import expand_folders, for_each_file, needs_ascii_json, report, show
 from tingzhun.cli.options import (
     DiarizationOptions,
     GuidanceOptions,
     Overwrite,
     RecognizerOptions,
     RecordingNumber,
+    Track,
     WorkspaceFolder,
     WritingOptions,
     choice,
@@ -34,6 +35,7 @@ def add(
     files: list[Path],
     /,
     *,
+    track: Track = None,
     diarization: DiarizationOptions = DiarizationOptions(),
     guidance: GuidanceOptions = GuidanceOptions(),
     models: RecognizerOptions = RecognizerOptions(),
@@ -42,12 +44,11 @@ def add(
 
     Example: tingzhun recordings add meeting.m4a --topic agenda.docx
     """
-    from tingzhun.audio.decoding import expand_folders
-
     options = {"speaker": guidance.speaker, **vars(diarization), **guidance.arguments()}
     with open_workspace(guidance.workspace, models, create=True) as opened:
         return for_each_file(
-            expand_folders(files), lambda path: _show_recording(opened.add(path, **options))
+            expand_folders(files),
+            lambda path: _show_recording(opened.add(path, track=track, **options)),
         )
 
 
@@ -106,6 +107,7 @@ def export(
     """
     from tingzhun.formats.files import check_new, writing_whole
     from tingzhun.workspace import exporting
+    from tingzhun.workspace.storage.folder import writing_out
 
     form = format or (EXPORT_SUFFIXES.get(output.suffix.lower()) if output else "txt")
     if form is None:
@@ -115,7 +117,8 @@ def export(
             report(Message("warning", what=Message("partial_export")))
         if output:
             check_new(output, overwrite=overwrite)
-            with writing_whole(output) as file:
+            has_audio = form == "manifest"
+            with writing_out(opened.folder, output) if has_audio else writing_whole(output) as file:
                 exporting.export(opened, recording, file, form, writing.script, writing.cue_style())
             report(Message("wrote", output=output))
         elif form in ("docx", "manifest"):

@@ -7,13 +7,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tingzhun.cli.console import for_each_file, needs_ascii_json, show
+from tingzhun.cli.console import expand_folders, for_each_file, needs_ascii_json, show
 from tingzhun.cli.options import (
     DiarizationOptions,
     GuidanceOptions,
     Overwrite,
     RecognizerOptions,
     TextOrJson,
+    Track,
     WritingOptions,
     choice,
 )
@@ -31,6 +32,7 @@ def transcribe(
     overwrite: Overwrite = False,
     candidates: bool = False,
     lattice: Path | None = None,
+    track: Track = None,
     diarization: DiarizationOptions = DiarizationOptions(),
     writing: WritingOptions = WritingOptions(),
     guidance: GuidanceOptions = GuidanceOptions(),
@@ -46,7 +48,6 @@ def transcribe(
         candidates: Show each character's candidates.
         lattice: Write each utterance's lattice into this folder, as HTK SLF.
     """
-    from tingzhun.audio.decoding import expand_folders
     from tingzhun.cli.transcriber import Job, Output, Transcriber
     from tingzhun.formats.files import OutputFolder
 
@@ -55,7 +56,9 @@ def transcribe(
         OutputFolder(folder, overwrite=overwrite) if folder else None
         for folder in (output_dir, lattice)
     )
-    job = Job(format, diarization, writing, guidance, models, keep_lattices=lattice is not None)
+    job = Job(
+        format, diarization, writing, guidance, models, track, keep_lattices=lattice is not None
+    )
     transcriber, output = Transcriber(job), Output(results, lattices, candidates, len(paths) > 1)
     return for_each_file(dict.fromkeys(paths), lambda path: output.write(transcriber, path))
 
@@ -68,6 +71,7 @@ def batch(
     format: _Format = "txt",
     overwrite: bool = False,
     scheduler: str | None = None,
+    track: Track = None,
     diarization: DiarizationOptions = DiarizationOptions(),
     writing: WritingOptions = WritingOptions(),
     guidance: GuidanceOptions = GuidanceOptions(),
@@ -85,7 +89,7 @@ def batch(
     """
     from tingzhun.cli.transcriber import Job, transcribe_archive
 
-    job = Job(format, diarization, writing, guidance, models)
+    job = Job(format, diarization, writing, guidance, models, track)
     return transcribe_archive(job, source, output_dir, scheduler, overwrite=overwrite)
 
 

@@ -14,8 +14,15 @@ from typing import Any
 
 from tqdm import tqdm
 
-from tingzhun.audio.decoding import stated_length
-from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report, show
+from tingzhun.audio.containers import stated_length
+from tingzhun.cli.console import (
+    counted,
+    needs_ascii_json,
+    progress_bar,
+    report,
+    report_passed_over,
+    show,
+)
 from tingzhun.cli.options import (
     DiarizationOptions,
     GuidanceOptions,
@@ -27,7 +34,7 @@ from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.messages import Message, message_of, without_place
 from tingzhun.core.options import TextFormat
 from tingzhun.core.transcript import Utterance
-from tingzhun.formats.files import OutputFolder
+from tingzhun.formats.files import OutputFolder, check_writable
 from tingzhun.formats.lattices.slf import write_slf
 from tingzhun.formats.transcripts.rendering import draw_columns, render
 from tingzhun.jobs.batch import REPORT, Outcome, keep, on_cluster, plan, write_report
@@ -47,6 +54,7 @@ class Job:
     writing: WritingOptions
     guidance: GuidanceOptions
     models: RecognizerOptions
+    track: int | None = None
     keep_lattices: bool = False
 
 
@@ -65,11 +73,13 @@ class Transcriber:
         self,
         path: Path,
         watch: Callable[[Iterator[TimedEvidence]], Iterable[TimedEvidence]] = iter,
-        on_damage: Callable[[str], object] | None = None,
+        on_notice: Callable[[str], object] | None = None,
     ) -> Iterator[Utterance]:
         """Recognise a file. Its evidence passes through `watch` on the way to the search."""
         diarization = self.job.diarization
-        heard = self.recognizer.listen(path, channels=diarization.channels, on_damage=on_damage)
+        heard = self.recognizer.listen(
+            path, channels=diarization.channels, track=self.job.track, on_notice=on_notice
+        )
         return self.recognizer.search_all(watch(heard), self._guidance, diarization.speakers)
 
     def render(self, utterances: Iterable[Utterance], path: Path, is_ascii: bool) -> Iterator[str]:
@@ -89,7 +99,7 @@ class Output:
     def write(self, transcriber: Transcriber, path: Path) -> None:
         if path.is_dir():
             raise AudioError(Message("empty_folder", place=path))
-        form, length = transcriber.job.format, stated_length(path)
+        form, length = transcriber.job.format, stated_length(path, transcriber.job.track)
         with progress_bar(path.name, length) as bar:
             found = transcriber.utterances(path, partial(counted, bar=bar))
             # Taking the first utterance finds an unreadable file before anything is printed.
@@ -129,7 +139,8 @@ def transcribe_archive(
     """Do the files that have no result yet, report on them, and return the exit status."""
     if scheduler and job.guidance.reads_workspace:
         raise TingzhunError(Message("workers_need_terms"))
-    results = plan(source, folder, job.format)
+    results, passed_over = plan(source, folder, job.format)
+    check_writable(folder)
     left = [path for path, result in results.items() if overwrite or not result.exists()]
     work = partial(_outcome, uuid.uuid4().hex, _with_absolute_paths(job))
     outcomes = on_cluster(scheduler, work, left) if scheduler else map(work, left)
@@ -137,37 +148,40 @@ def transcribe_archive(
     try:
         for each in tqdm(keep(outcomes, results), total=len(left), unit="file", disable=None):
             done += each.text is not None
-            remarkable += [replace(each, text=each.text and "")] if each.remark else []
+            remarkable += [replace(each, text=each.text and "")] if each.remarks else []
     finally:
         _loaded.clear()
         failed = sum(each.text is None for each in remarkable)
         for each in remarkable:
-            what = Message("cause", place=each.path, cause=each.remark)
-            report(
-                Message("error", what=what) if each.text is None else Message("warning", what=what)
-            )
+            for what in (Message("cause", place=each.path, cause=cause) for cause in each.remarks):
+                report(
+                    Message("error", what=what)
+                    if each.text is None
+                    else Message("warning", what=what)
+                )
+        report_passed_over(passed_over)
         report(Message("batch_done", done=done, count=len(results) - len(left), failed=failed))
-        if remarkable or (left and (folder / REPORT).exists()):
-            write_report(folder, remarkable)
+        if remarkable or passed_over or (left and (folder / REPORT).exists()):
+            write_report(folder, remarkable, passed_over)
     return int(failed > 0)
 
 
 def _outcome(run: str, job: Job, path: Path) -> Outcome:
     """Transcribe one file. Its own fault is its outcome; the models' or options' ends the run."""
-    damage: list[str] = []
+    notices: list[str] = []
     try:
-        stated_length(path)
+        stated_length(path, job.track)
         transcriber = _transcriber(run, job)
-        found = transcriber.utterances(path, on_damage=damage.append)
+        found = transcriber.utterances(path, on_notice=notices.append)
         text = "".join(transcriber.render(found, path, is_ascii=False))
     except AudioError as error:
-        return Outcome(path, None, without_place(message_of(error)))
+        return Outcome(path, None, (without_place(message_of(error)),))
     except TingzhunError:
         raise
     except Exception as error:  # one odd file must not stop ten thousand
         logger.exception("%s", path)
-        return Outcome(path, None, Message("internal_fault", cause=repr(error)))
-    return Outcome(path, text, next(iter(damage), ""))
+        return Outcome(path, None, (Message("internal_fault", cause=repr(error)),))
+    return Outcome(path, text, tuple(notices))
 
 
 _loaded: dict[str, Transcriber] = {}  # for the run that this process last worked for

@@ -17,6 +17,10 @@ class ModelError(TingzhunError):
     """A model cannot be found, downloaded or converted."""
 
 
+class UnreachableError(ModelError):
+    """A model's hub gives no answer, as opposed to a refusal."""
+
+
 class ProposerError(TingzhunError):
     """Another recogniser cannot be reached, or gives no text."""
 
@@ -51,3 +55,7 @@ class BadLineWarning(UserWarning):
 
 class DamagedAudioWarning(UserWarning):
     """Part of a recording could not be decoded; the rest was kept."""
+
+
+class OtherTracksWarning(UserWarning):
+    """A recording has several audio tracks, of which one was chosen."""

@@ -51,6 +51,10 @@ def message_of(error: BaseException) -> str:
     return next((each for each in error.args if isinstance(each, Message)), str(error))
 
 
+def code_of(text: str | None) -> str | None:
+    return text.code if isinstance(text, Message) else None
+
+
 def translated(text: str, into: Language | None = None) -> str:
     """Return a message in that language, or the present one. Any other text stays as it is."""
     if (into or language.get()) == "en" or not isinstance(text, Message):
@@ -100,7 +104,7 @@ def load_message(stored: Any) -> Any:
 def _formatted(code: str, own: Language, parameters: Mapping[str, object]) -> str:
     text: str = catalogue()["messages"][code][own].format_map(parameters)
     place = parameters.get("place")
-    return text if place is None else f"{place}{': ' if own == 'en' else '：'}{text}"
+    return text if not place else f"{place}{': ' if own == 'en' else '：'}{text}"
 
 
 def _plain(value: object) -> object:

@@ -16,12 +16,6 @@ ExportFormat = Literal[TextFormat, "docx", "manifest"]
 
 WHISPERS = {"turbo": "openai/whisper-large-v3-turbo", "small": "openai/whisper-small"}
 BERT = "google-bert/bert-base-chinese"
-# The hub's commits that the shipped heads and weights were fitted on.
-REVISIONS = {
-    WHISPERS["turbo"]: "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
-    WHISPERS["small"]: "973afd24965f72e36ca33b3055d56a652f456b4d",
-    BERT: "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
-}
 LINE_WIDTH = 18
 EXPORT_SUFFIXES: dict[str, ExportFormat] = {f".{each}": each for each in get_args(TextFormat)}
 EXPORT_SUFFIXES |= {".docx": "docx", ".zip": "manifest"}

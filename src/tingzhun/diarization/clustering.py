@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.core.options import MAX_SPEAKERS
 from tingzhun.core.units import Floats, Ints, Seconds
+from tingzhun.runtime.compiled import compiled
 
 # The figures were chosen on meetings that were put together from dev speakers.
 _SAME_VOICE = 0.77  # the likeness above which two voices are one
@@ -107,7 +107,7 @@ def _sums(embeddings: Floats, labels: NDArray[np.integer]) -> Floats:
     return np.add.reduceat(embeddings[order], np.flatnonzero(np.diff(labels[order], prepend=-1)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _best_path(scores: NDArray[np.float64], changes: NDArray[np.float64]) -> Ints:
     totals = np.zeros(scores.shape[1])
     came_from = np.zeros(scores.shape, np.int32)

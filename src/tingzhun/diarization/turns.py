@@ -1,7 +1,7 @@
 """Giving each word to a voice."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.transcript import Understanding, Utterance, Word, join_text
 from tingzhun.core.units import EMBEDDING_SECONDS, Floats
-from tingzhun.diarization.clustering import Speech, find_voices
+from tingzhun.diarization.clustering import Speech, find_voices, normalised
+
+KNOWN_VOICE = 0.65  # the likeness above which a voice is taken for one that has a name
 
 _CHANGE_IN_PHRASE, _CHANGE_AT_MARK, _CHANGE_AT_PAUSE = 3.0, 1.5, 1.0
 _PAUSE = 0.2  # seconds
@@ -76,13 +78,40 @@ def is_machines_label(name: str | None) -> bool:
     return re.fullmatch(r"(speaker|channel) \d+", name or "") is not None
 
 
-def by_speaker(found: Sequence[tuple[Utterance, Speech]], count: int | None) -> Iterator[Utterance]:
-    for (utterance, _), turns in zip(
-        found, find_turns([own for _, own in found], count), strict=True
-    ):
+def voices_of(found: Sequence[Sequence[Turn]]) -> list[Floats]:
+    """Return the sum of each voice's embeddings."""
+    voices: dict[int, Floats] = {}
+    for turn in (turn for turns in found for turn in turns):
+        voices[turn.voice] = voices.get(turn.voice, 0) + turn.embeddings
+    return list(voices.values())
+
+
+def name_voices(
+    voices: Sequence[Floats], known: Mapping[str, Floats], given: Sequence[tuple[int, str]] = ()
+) -> dict[int, str]:
+    """Name the voices as `given`, and then after the `known` that they are most like, once each."""
+    pairs = [
+        (float(normalised(embedding) @ normalised(voice)), number, name)
+        for name, embedding in known.items()
+        for number, voice in enumerate(voices)
+    ]
+    alike = [pair[1:] for pair in sorted(pairs, reverse=True) if pair[0] >= KNOWN_VOICE]
+    names: dict[int, str] = {}
+    for number, name in (*given, *alike):
+        if name not in names.values():
+            names.setdefault(number, name)
+    return names
+
+
+def by_speaker(
+    found: Sequence[tuple[Utterance, Speech]], count: int | None, known: Mapping[str, Floats]
+) -> Iterator[Utterance]:
+    divided = find_turns([own for _, own in found], count)
+    names = name_voices(voices_of(divided), known)
+    for (utterance, _), turns in zip(found, divided, strict=True):
         for turn in turns:
             part = _part(utterance, turn.words) if len(turns) > 1 else utterance
-            yield replace(part, speaker=label_of(turn.voice))
+            yield replace(part, speaker=names.get(turn.voice) or label_of(turn.voice))
 
 
 def _overlaps(edges: NDArray[np.floating], start: float, count: int) -> Floats:

@@ -19,6 +19,7 @@ from tingzhun.domain.pack import read_pack
 from tingzhun.domain.pronunciations import Symbol, pronunciations, variants
 from tingzhun.domain.question_patterns import make_patterns, phrases_of
 from tingzhun.domain.text_mining import new_words, telling_phrases
+from tingzhun.formats.files import File
 from tingzhun.formats.npz import json_array
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon, trie_arrays
@@ -42,7 +43,7 @@ def compile_terms(terms: Iterable[Term], problems: Sequence[str] = ()) -> dict[s
     return _index({"problems": problems}, names=build_library(names.values(), problems))
 
 
-def compile_file(path: Path) -> dict[str, NDArray[Any]]:
+def compile_file(path: File) -> dict[str, NDArray[Any]]:
     problems: list[str] = []
     terms = read_terms(path, problems)
     if problems and not terms:

@@ -1,18 +1,14 @@
 """All that a search is told, and how it is loaded from users' files."""
 
-import hashlib
 import json
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Self
 
 from tingzhun.core.errors import BadLineWarning
 from tingzhun.core.messages import Message, load_message
@@ -26,21 +22,31 @@ from tingzhun.domain.compiling import (
     compile_words,
 )
 from tingzhun.domain.grammar import Grammar
+from tingzhun.domain.index_cache import Arrays, cached_index
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.library import Library
 from tingzhun.domain.pack import find_pack, pack_files
 from tingzhun.domain.questions import Pattern, Questions
 from tingzhun.formats.documents import read_document
-from tingzhun.formats.files import read_bytes
+from tingzhun.formats.files import Upload
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.npz import json_value
-from tingzhun.runtime.cache import cached_folder, keep_newest
 
-_MAX_CACHED = 40
 _MAX_WARNINGS = 10  # for one file or pack
 
 PathLike = str | os.PathLike[str]
-Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class TypedTerms:
+    """A list that was typed for a recording. It is compiled into that recording's own folder."""
+
+    text: str
+    folder: Path
+
+    def index(self) -> Arrays:
+        file = Upload("", self.text.encode())
+        return cached_index([file], partial(compile_file, file), folder=self.folder)
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,7 @@ class Guidance:
         topic: PathLike | None = None,
         accent: str | None = None,
         gender: str | None = None,
+        typed: TypedTerms | None = None,
     ) -> Self:
         """Load terms, a pack, a grammar and a topic.
 
@@ -93,14 +100,17 @@ class Guidance:
         if isinstance(terms, str) or isinstance(term_files, str | os.PathLike):
             raise TypeError("terms and term_files are lists, even with one item")
         given = [Term(t, origin="terms") if isinstance(t, str) else t for t in terms]
+        given = [term for term in given if term.text.strip()]  # as a list's empty lines are
         indexes = [compile_terms(given)] if given else []
         for path in dict.fromkeys(map(Path, term_files)):
-            indexes.append(_cached([path], partial(compile_file, path)))
+            indexes.append(cached_index([path], partial(compile_file, path)))
+        if typed is not None:
+            indexes.append(typed.index())
         if domain is not None:
             folder = find_pack(os.fspath(domain))
             files = pack_files(folder)
             sources = [path for role in files if role != "grammar" for path in files[role]]
-            indexes.append(_cached(sources, partial(compile_pack, folder)))
+            indexes.append(cached_index(sources, partial(compile_pack, folder)))
             grammar = grammar or next(iter(files["grammar"]), None)
         notes = [json_value(index["notes"]) for index in indexes]
         problems = [list(map(load_message, note["problems"])) for note in notes]
@@ -114,7 +124,7 @@ class Guidance:
             kinds = {kind for library in libraries for kind in library.edges}
             automaton = Grammar(read_jsgf(Path(grammar)), kinds)
             words = automaton.words
-            index = _cached([], partial(compile_words, words), json.dumps(words))
+            index = cached_index([], partial(compile_words, words), json.dumps(words))
             phrases.append(_library(index, "phrases"))
         patterns = [Pattern(*each) for each in pack.get("patterns", ())]
         guidance = cls(
@@ -129,30 +139,6 @@ class Guidance:
             problems=tuple(problem for own in problems for problem in own),
         )
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance
-
-
-def _cached(paths: Sequence[Path], build: Callable[[], Arrays], more: str = "") -> Arrays:
-    key = hashlib.sha256(f"{_code_digest()} {more}".encode())
-    for path in paths:  # with their names, which stand in the messages
-        key.update(os.fsencode(path) + hashlib.sha256(read_bytes(path)).digest())
-
-    def fill(folder: Path) -> None:
-        np.savez(folder / "index.npz", allow_pickle=False, **build())
-
-    folder = cached_folder(f"terms/{key.hexdigest()[:24]}", fill)
-    with np.load(folder / "index.npz") as file:
-        arrays = dict(file)
-    keep_newest(folder, _MAX_CACHED)
-    return arrays
-
-
-@cache
-def _code_digest() -> str:
-    """Hash the code that reads and compiles terms, since a change to it makes an index stale."""
-    here = Path(__file__).parent
-    folders = (here, here.with_name("formats"), here.with_name("language"))
-    code = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
-    return hashlib.sha256(b"".join(code)).hexdigest()
 
 
 def _library(index: Arrays, part: str) -> Library:

@@ -25,7 +25,19 @@ _STEMS = {
     "questions": ("questions", "问题"),
     "recordings": (RECORDINGS,),
 }
-_READABLE = (".txt", ".csv", ".tsv", ".xlsx", ".xls", ".scel", ".qcel", ".yaml", ".kdml")
+_READABLE = (
+    ".txt",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".et",
+    ".rtf",
+    ".scel",
+    ".qcel",
+    ".yaml",
+    ".kdml",
+)
 _MISPRINT = re.compile("[▪■□?\ufffd]")
 
 

@@ -127,7 +127,8 @@ def _expansion(node: Any, names: dict[str, str], path: Path, depth: int) -> Expa
             if math.inf in weights:
                 raise FormatError(Message("rule_weight_too_large", place=path))
             kept = [(part, w) for part, w in zip(parts, weights, strict=True) if w > 0]
-            scores = tuple(math.log(weight) - math.log(max(weights)) for _, weight in kept)
+            greatest = max(weights)
+            scores = tuple(math.log(weight) - math.log(greatest) for _, weight in kept)
             return Expansion("choice", parts=tuple(part for part, _ in kept), scores=scores)
         case "optional":
             return Expansion("choice", parts=(*parts, NOTHING), scores=(0, 0))

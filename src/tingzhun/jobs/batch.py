@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from tingzhun.audio.decoding import list_recordings
+from tingzhun.audio.folders import list_folder
 from tingzhun.core.errors import FormatError, OutputError, TingzhunError
-from tingzhun.core.messages import Message, message_of
+from tingzhun.core.messages import Message, code_of, message_of
 from tingzhun.formats.files import write_whole
 from tingzhun.formats.tables.manifests import read_paths
 from tingzhun.formats.tables.sheets import write_table
@@ -26,18 +26,21 @@ logger = logging.getLogger(__name__)
 class Outcome:
     path: Path
     text: str | None  # None if it failed
-    remark: str = ""  # why, or what was damaged
+    remarks: tuple[str, ...] = ()  # why; or what was damaged, and which track was taken
 
 
 Worker = Callable[[Path], Outcome]
 
 
-def plan(source: Path, folder: Path, suffix: str) -> dict[Path, Path]:
-    """Map each recording to its result's path. Those that share a stem keep their suffixes."""
+def plan(source: Path, folder: Path, suffix: str) -> tuple[dict[Path, Path], list[Path]]:
+    """Map each recording to its result's path, and list the source's other files.
+
+    Recordings that share a stem keep their suffixes.
+    """
     source, folder = source.resolve(), folder.resolve()
     root = source if source.is_dir() else source.parent
-    found = (
-        list_recordings(source) if source.is_dir() else [p.resolve() for p in read_paths(source)]
+    found, others = (
+        list_folder(source) if source.is_dir() else ([p.resolve() for p in read_paths(source)], [])
     )
     if not found:
         raise FormatError(Message("no_media", place=source))
@@ -53,7 +56,9 @@ def plan(source: Path, folder: Path, suffix: str) -> dict[Path, Path]:
         stem = str(place.with_suffix("")).lower()
         return f"{place.name if stems[stem] > 1 or stem in whole else place.stem}.{suffix}"
 
-    return {path: folder / place.parent / name(place) for path, place in places.items()}
+    results = {path: folder / place.parent / name(place) for path, place in places.items()}
+    own = {*results.values(), folder / REPORT}  # the folder may be within the source
+    return results, [path for path in others if path not in own]
 
 
 def keep(outcomes: Iterable[Outcome], results: dict[Path, Path]) -> Iterator[Outcome]:
@@ -63,19 +68,24 @@ def keep(outcomes: Iterable[Outcome], results: dict[Path, Path]) -> Iterator[Out
                 write_whole(results[outcome.path], outcome.text.encode(errors="backslashreplace"))
             yield outcome
         except OutputError as error:
-            yield Outcome(outcome.path, None, message_of(error))
+            yield Outcome(outcome.path, None, (message_of(error),))
 
 
-def write_report(folder: Path, remarkable: Sequence[Outcome]) -> None:
+def write_report(folder: Path, remarkable: Sequence[Outcome], passed_over: Sequence[Path]) -> None:
     rows = [
-        (
-            _printable(str(each.path)),
-            "failed" if each.text is None else "damaged",
-            _printable(each.remark),
-        )
+        (each.path, _outcome_word(each, remark), remark)
         for each in remarkable
+        for remark in each.remarks
     ]
-    write_table(folder / REPORT, ("path", "outcome", "cause"), rows)
+    rows += [(path, "passed over", Message("not_a_recording")) for path in passed_over]
+    printable = ([_printable(str(cell)) for cell in row] for row in rows)
+    write_table(folder / REPORT, ("path", "outcome", "cause"), printable)
+
+
+def _outcome_word(outcome: Outcome, remark: str) -> str:
+    if outcome.text is None:
+        return "failed"
+    return "other tracks" if code_of(remark) == "other_tracks" else "damaged"
 
 
 def _printable(text: str) -> str:
@@ -113,7 +123,7 @@ def on_cluster(address: str, work: Worker, paths: Iterable[Path]) -> Iterator[Ou
             try:
                 yield future.result()
             except KilledWorker:
-                yield Outcome(path, None, Message("workers_died"))
+                yield Outcome(path, None, (Message("workers_died"),))
             except (CancelledError, OSError) as error:
                 raise TingzhunError(Message("lost_scheduler", address=address)) from error
             future.release()

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from tingzhun.core.errors import BusyError, NotFoundError, TingzhunError
-from tingzhun.core.messages import Message, message_of, without_place
+from tingzhun.core.messages import Message, code_of, message_of, without_place
 from tingzhun.runtime.priority import Urgency, working
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
@@ -74,8 +74,9 @@ class Queue:
 
         self._begun = recording.id, time.monotonic(), recording.reached
         try:
-            note(None)
-            for _ in self._workspace.ingest.steps(recording, on_damage=note):
+            if code_of(recording.note) != "other_tracks":
+                note(None)  # why it stopped last time
+            for _ in self._workspace.ingest.steps(recording, on_notice=note):
                 if self._closed.is_set():
                     return
         except NotFoundError:

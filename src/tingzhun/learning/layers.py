@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.acoustic.phone_model import PhoneModel, softmax
 from tingzhun.core.units import Floats, Ints
 from tingzhun.language.syllables import BLANK
 from tingzhun.learning.lessons import Lesson
+from tingzhun.runtime.compiled import compiled
 
 RIDGE = 20.0
 _STEPS = 20
@@ -51,7 +51,7 @@ def fit_layer(
     return np.asarray(best.x.reshape(start.shape), np.float32)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _occupancy(posteriors: Floats, units: Ints) -> Floats:
     """Return CTC's state occupancy as [frame, unit]. It is all zero if the units cannot fit.
 

@@ -12,7 +12,9 @@ from tingzhun.core.messages import Message
 from tingzhun.runtime.cache import CHECKSUMS, cache_root, checksums
 from tingzhun.runtime.unzipping import unzipped
 
-_MODEL = re.compile(r"\w+-\d+(-\w+)?", re.ASCII)  # the cache also holds terms and training clips
+_MODEL = re.compile(
+    r"\w+-\d+(-\w+)?", re.ASCII
+)  # the cache also holds downloads, terms and training clips
 _MEMBER = re.compile(rf"{_MODEL.pattern}/\w+\.\w+", re.ASCII)
 
 

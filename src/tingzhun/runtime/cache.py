@@ -6,14 +6,16 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from tingzhun.core.errors import ModelError
 from tingzhun.core.messages import Message
 from tingzhun.runtime.progress import reporting
+from tingzhun.runtime.scratch import sync
 
 CHECKSUMS = "checksums.json"
 
@@ -37,45 +39,40 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     if folder.is_dir():
         return folder
 
-    from filelock import FileLock
-
     partial = folder.with_name(f"{folder.name}.partial")
-    try:
+    with writing_cache():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.is_dir():
                 shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
-                partial.mkdir()
+                partial.mkdir(0o777 if is_model else 0o700)  # the others come of users' speech
                 if is_model:
                     _build_model(name, partial, build)
                 else:
                     build(partial)
-                _flush(partial)
+                sync(partial)
                 partial.rename(folder)
-    except OSError as error:
-        raise ModelError(
-            Message("cache_not_writable", folder=folder.parent, cause=error.strerror or error)
-        ) from error
     return folder
 
 
-def keep_newest(used: Path, count: int) -> None:
-    """Mark an entry as used now, and drop those of its group that were used longest ago."""
-    with contextlib.suppress(OSError):  # the cache may be read-only, or another process tidying it
-        used.touch()
-        entries = [path for path in used.parent.iterdir() if not path.suffix]
-        for entry in sorted(entries, key=lambda path: path.stat().st_mtime)[:-count]:
-            shutil.rmtree(entry.rename(entry.with_suffix(".old")))
-            entry.with_suffix(".lock").unlink()
+@contextlib.contextmanager
+def writing_cache() -> Iterator[None]:
+    """Turn a fault of the cache's disk into an error that names the remedy."""
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(
+            Message("cache_not_writable", folder=cache_root(), cause=error.strerror or error)
+        ) from error
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def checksums(folder: Path) -> dict[str, str]:
-    sums = {}
-    for path in sorted(folder.iterdir()):
-        if path.name != CHECKSUMS:
-            with path.open("rb") as file:
-                sums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return sums
+    return {p.name: checksum(p) for p in sorted(folder.iterdir()) if p.name != CHECKSUMS}
 
 
 def _build_model(name: str, folder: Path, build: Callable[[Path], None]) -> None:
@@ -84,10 +81,3 @@ def _build_model(name: str, folder: Path, build: Callable[[Path], None]) -> None
     with reporting("preparing", model):
         build(folder)
     (folder / CHECKSUMS).write_text(json.dumps(checksums(folder)), "ascii")
-
-
-def _flush(folder: Path) -> None:
-    """Sync the files, or a power cut could leave a renamed entry whose files are empty."""
-    for path in folder.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())

@@ -1,4 +1,4 @@
-"""A pretrained model's files, from Hugging Face or from a folder."""
+"""A pretrained model's files, from a hub or from a folder."""
 
 import hashlib
 import json
@@ -13,23 +13,21 @@ import ml_dtypes  # noqa: F401 - lets NumPy read weights in bfloat16
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from tingzhun.core.errors import ModelError
+from tingzhun.core.errors import ModelError, UnreachableError
 from tingzhun.core.messages import Message
-from tingzhun.core.options import REVISIONS
 from tingzhun.core.units import Floats
-from tingzhun.runtime.cache import cached_folder
-from tingzhun.runtime.progress import bar_for, reporting
+from tingzhun.runtime.cache import cached_folder, writing_cache
+from tingzhun.runtime.hubs import revision_of
 
 WEIGHTS_FILE = "model.safetensors"
 _SHARD_INDEX = f"{WEIGHTS_FILE}.index.json"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
-_MAX_TIMEOUT = 86_400  # seconds; one of over 24 days overflows in the hub client's connect
 
 
 class Checkpoint:
     def __init__(self, name_or_folder: str | Path) -> None:
         self.name = str(name_or_folder)
-        self._revision = REVISIONS.get(self.name)
+        self._revision = revision_of(self.name)
         self._is_local = Path(name_or_folder).is_dir()
         if not self._is_local and (
             isinstance(name_or_folder, Path) or not _HUB_NAME.fullmatch(self.name)
@@ -50,14 +48,16 @@ class Checkpoint:
         """A name for small weights by their content, wherever they are installed."""
         return hashlib.sha256(b"".join(map(Path.read_bytes, self._shards))).hexdigest()[:12]
 
-    def converted(self, part: str, convert: Callable[["Checkpoint", Path], None]) -> Path:
+    def converted(
+        self, part: str, convert: Callable[["Checkpoint", Path], None], key: str = ""
+    ) -> Path:
         """Return the cached folder that `convert` fills. Rename `part` if its output changes."""
 
         def build(folder: Path) -> None:
             with self.expecting_kind():
                 convert(self, folder)
 
-        return cached_folder(f"{part}-{self.fingerprint}", build)
+        return cached_folder(f"{part}-{key or self.fingerprint}", build)
 
     @contextmanager
     def expecting_kind(self) -> Iterator[None]:
@@ -105,6 +105,8 @@ class Checkpoint:
         try:
             return [self.file(WEIGHTS_FILE)]
         except ModelError as no_single_file:
+            if self._revision or isinstance(no_single_file, UnreachableError):
+                raise
             try:
                 with self.expecting_kind():
                     names = set(self.json(_SHARD_INDEX)["weight_map"].values())
@@ -113,20 +115,7 @@ class Checkpoint:
         return [self.file(name) for name in sorted(names)]
 
     def _download(self, filename: str) -> Path:
-        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+        from tingzhun.runtime.downloading import downloaded
 
-        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _MAX_TIMEOUT)
-        try:
-            downloaded = try_to_load_from_cache(self.name, filename, revision=self._revision)
-            if isinstance(downloaded, str):
-                return Path(downloaded)
-            with reporting("downloading", self.name) as progress:
-                bar = bar_for(progress)
-                return Path(
-                    hf_hub_download(self.name, filename, revision=self._revision, tqdm_class=bar)
-                )
-        except Exception as error:  # the hub client passes on its HTTP library's own errors
-            cause = str(error).strip().split("\n")[0].rstrip(".")
-            raise ModelError(
-                Message("download_failed", filename=filename, name=self.name, cause=cause)
-            ) from error
+        with writing_cache():
+            return downloaded(self.name, filename)

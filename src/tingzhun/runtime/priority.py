@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import IntEnum
@@ -21,6 +21,7 @@ class Urgency(IntEnum):
 
 
 _own: ContextVar[Urgency | None] = ContextVar("urgency", default=None)
+_check: ContextVar[Callable[[], None] | None] = ContextVar("check", default=None)
 _under_way: Counter[Urgency] = Counter()
 _changed = threading.Condition()
 _turn = threading.Lock()
@@ -41,6 +42,17 @@ def working(urgency: Urgency, *, gives_way: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def checking(check: Callable[[], None]) -> Iterator[None]:
+    """Call `check` now and before each run of a graph, so that it can end the work by raising."""
+    check()
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+@contextmanager
 def in_turn() -> Iterator[None]:
     """Take turns with equals, since graphs that run at once only make each other late."""
     has_turn = _turn.acquire(timeout=2 * _MAX_WAIT)  # the one before may wait for a server
@@ -57,6 +69,8 @@ def is_outranked(urgency: Urgency) -> bool:
 
 def give_way() -> None:
     """Wait while more urgent work is under way. A thread with no urgency never waits."""
+    if check := _check.get():
+        check()
     urgency = _own.get()
     if urgency is not None:
         with _changed:

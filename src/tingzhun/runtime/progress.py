@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 
 class Progress(TypedDict):
@@ -26,17 +26,3 @@ def reporting(step: Literal["downloading", "preparing"], name: str) -> Iterator[
         yield progress
     finally:
         _steps.remove(progress)
-
-
-def bar_for(progress: Progress) -> Any:
-    """Return a class of progress bar that counts into `progress`, even with no terminal."""
-    from huggingface_hub.utils.tqdm import tqdm
-
-    class Bar(tqdm):
-        def update(self, n: float = 1) -> Any:
-            self._done = getattr(self, "_done", 0) + n  # a download may have two bars
-            progress["total"] = max(progress["total"], self.total or 0)
-            progress["done"] = min(max(progress["done"], self._done), progress["total"])
-            return super().update(n)
-
-    return Bar

@@ -22,7 +22,7 @@ def _share_one_arena() -> None:
 class Session:
     def __init__(self, graph: Path, threads: int = 0) -> None:
         """Load a graph. With `threads` at 0, ONNX Runtime takes one for each physical core."""
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # in case it was started before Tingzhun was
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3

@@ -2,13 +2,15 @@
 
 import re
 import shutil
-import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tingzhun.core.errors import TingzhunError
+from tingzhun.core.messages import Message
+from tingzhun.runtime.scratch import scratch, sync
 
 
 @contextmanager
@@ -22,13 +24,17 @@ def unzipped(
     """
     try:
         within.mkdir(mode, parents=True, exist_ok=True)
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=within) as folder:
+        with zipfile.ZipFile(path) as archive, scratch(within) as folder:
             members = [each for each in archive.infolist() if names.fullmatch(each.filename)]
             if sum(member.file_size for member in members) > shutil.disk_usage(within).free:
-                raise fault(f"{path}: too large for the free space in {within}")
+                raise fault(Message("no_room_to_unpack", place=path, folder=within))
+            folder.mkdir(0o700)
             archive.extractall(folder, members)
-            yield Path(folder), [name for name in archive.namelist() if not names.fullmatch(name)]
-    except zipfile.BadZipFile as error:
-        raise fault(f"{path}: damaged, or not a zip file ({error})") from error
+            sync(folder)
+            yield folder, [name for name in archive.namelist() if not names.fullmatch(name)]
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise fault(Message("bad_zip", place=path, cause=error)) from error
     except OSError as error:
-        raise fault(f"{error.filename or path}: {error.strerror}") from error
+        raise fault(
+            Message("cause", place=error.filename or within, cause=error.strerror)
+        ) from error

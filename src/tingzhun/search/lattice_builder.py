@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import FRAME_SECONDS, Floats, Ints, Seconds
 from tingzhun.language.lexicon import MAX_WORD_LENGTH, PARTICLES, Lexicon, Trie
 from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
+from tingzhun.runtime.compiled import compiled
 from tingzhun.search.scored_lattice import (
     ScoredLattice,
     Scores,
@@ -173,7 +173,7 @@ def find_words(spans: Spans, hypotheses: Hypotheses, lexicon: Lexicon) -> tuple[
     return np.concatenate([single, longer]), np.concatenate(frequencies)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk_lexicon(
     trie: Trie, leaving: NDArray[np.intp], targets: Ints, offered: NDArray[np.bool_], rows: Ints
 ) -> tuple[Ints, Ints]:

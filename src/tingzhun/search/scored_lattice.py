@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.units import Ints
 from tingzhun.core.weights import Weights
+from tingzhun.runtime.compiled import compiled
 
 # By the names of the fields of `Weights`. Each has a value for every arc, or for every token.
 Scores: TypeAlias = Mapping[str, NDArray[np.floating]]
@@ -126,7 +126,7 @@ def break_even_scores(lattice: Lattice, sources: Ints, targets: Ints) -> NDArray
     return even
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def forward_backward(
     sources: Ints, targets: Ints, scores: NDArray[np.float64], node_count: int
 ) -> tuple[NDArray[np.float64], float]:
@@ -135,7 +135,7 @@ def forward_backward(
     return np.exp(forward[sources] + scores + backward[targets] - forward[-1]), forward[-1]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _node_sums(
     sources: Ints, targets: Ints, scores: NDArray[np.float64], node_count: int
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tingzhun.acoustic.alignment import align
@@ -16,6 +15,7 @@ from tingzhun.core.units import FRAME_SECONDS, Floats, Ints
 from tingzhun.core.weights import Voice
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
+from tingzhun.runtime.compiled import compiled
 from tingzhun.search.anchors import Anchor
 from tingzhun.search.scored_lattice import Scores
 
@@ -80,7 +80,7 @@ def _sums(values: Floats, starts: Ints, stops: Ints) -> NDArray[np.float64]:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _likelihoods(
     blank: Floats, initials: Floats, finals: Floats, syllables: Ints, starts: Ints, stops: Ints
 ) -> NDArray[np.float64]:

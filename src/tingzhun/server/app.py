@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import uvicorn
@@ -42,7 +43,12 @@ def build_app(service: Service, access: Access) -> FastAPI:
         await run_in_threadpool(service.close)
 
     # FastAPI's own documentation pages would load scripts from the network.
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    # Its telemetry would send requests' addresses wherever the environment names.
+    app = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     app.state.service = service
     for routes in (edits, learned, live, media, openai, recordings, watch):
         app.include_router(routes.router)
@@ -97,8 +103,8 @@ def bind(host: str, port: int) -> socket.socket:
 
 def make_server(service: Service, listener: socket.socket, access: Access) -> uvicorn.Server:
     """Run it with `run([listener])`."""
-    if access.token is None and not is_loopback(listener.getsockname()[0]):
-        raise TingzhunError(Message("address_needs_token"))
+    if not is_loopback(listener.getsockname()[0]):
+        access = replace(access, is_shared=True)
     config = uvicorn.Config(
         build_app(service, access),
         log_level="warning",

@@ -1,5 +1,6 @@
 """Every refusal has the shape of OpenAI's errors, on every route."""
 
+import errno
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -22,6 +23,7 @@ _STATUSES = {
     errors.OutputError: 507,
 }
 _CODES = {401: "invalid_api_key", 409: "clash", 429: "rate_limit_exceeded"}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FAULTS = (
     errors.TingzhunError,
     HTTPException,
@@ -44,6 +46,8 @@ def describe(fault: Exception) -> tuple[int, dict[str, Any]]:
         return 400, _error(400, Message("bad_field", name=name, cause=first["msg"]), param)
     if isinstance(fault, HTTPException):
         return fault.status_code, _error(fault.status_code, fault.detail)
+    if isinstance(fault, OSError) and fault.errno in _NO_ROOM:
+        return 507, _error(507, Message("cause", cause=fault.strerror))
     if not isinstance(fault, FAULTS):
         return 500, _error(500, Message("server_fault"))
     status = next((code for kind, code in _STATUSES.items() if isinstance(fault, kind)), 400)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ from tingzhun.server.service import Limits
 
 _UPLOADS = ("/api/recordings", "/v1/audio/transcriptions")
 _PUBLIC = ("/healthz", "/page/base.css", "/page/icon.svg")  # the last two dress the token's form
+# These can do without the workspace, and call `require_token` for a request that does not.
+_OPEN = re.compile(r"/api/live|/v1/(audio/transcriptions|models(/[^/]*)?)")
+_HAS_TOKEN = "tingzhun.has_token"
 _COOKIE_SECONDS = 365 * 24 * 3600
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; base-uri 'none'; "
@@ -34,8 +38,15 @@ _HEADERS = {
 
 @dataclass(frozen=True)
 class Access:
-    token: str | None = None
-    hosts: Collection[str] = ()  # names besides loopback, which count only with a token
+    token: str
+    hosts: Collection[str] = ()  # names besides loopback, which count only if it is shared
+    is_shared: bool = False  # other machines may reach it, so even recognition needs the token
+
+
+def require_token(connection: HTTPConnection) -> None:
+    """Refuse a request to an open route that turns out to need the workspace."""
+    if not connection.scope[_HAS_TOKEN]:
+        raise HTTPException(401, Message("needs_token"))
 
 
 def is_loopback(host: str) -> bool:
@@ -73,8 +84,6 @@ class Guard:
         connection = HTTPConnection(scope)
         language.set("zh" if connection.query_params.get("lang") == "zh" else "en")
         answer = self._answer(connection)
-        if not answer and connection.query_params.get("workspace") not in (None, self._workspace):
-            answer = refusal(412, Message("other_workspace"))
         if not answer and int(connection.headers.get("content-length", 0)) > maximum:
             answer = refusal(413, _too_large(maximum))
         if answer and scope["type"] == "websocket":
@@ -91,16 +100,18 @@ class Guard:
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_visit
         if is_foreign or headers.get("origin", f"://{host}").lower().partition("://")[2] != host:
             return refusal(403, Message("foreign_site"))
-        if token is None or path in _PUBLIC:
-            return None
-        # Browsers share cookies between ports.
-        cookie = f"tingzhun-{(connection.scope.get('server') or ('', 0))[1]}"
-        if path == "/" and _is(connection.query_params.get("token", "").strip(), token):
+        if connection.query_params.get("workspace") not in (None, self._workspace):
+            return refusal(412, Message("other_workspace"))
+        cookie = f"tingzhun-{self._workspace}"  # browsers share cookies between ports
+        in_address = connection.query_params.get("token", "").strip()
+        if path == "/" and _is(in_address, token):
             answer = RedirectResponse(".", 303)
             answer.set_cookie(cookie, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
             return answer
         bearer = headers.get("authorization", "").partition(" ")[2].strip()
-        if _is(bearer, token) or _is(connection.cookies.get(cookie), token):
+        given = bearer, in_address, connection.cookies.get(cookie)
+        connection.scope[_HAS_TOKEN] = has_token = any(_is(each, token) for each in given)
+        if has_token or path in _PUBLIC or (_OPEN.fullmatch(path) and not self._access.is_shared):
             return None
         if path == "/" and "text/html" in headers.get("accept", ""):
             form = Path(__file__).with_name("token.html").read_text("utf-8")
@@ -115,7 +126,7 @@ class Guard:
         except ValueError:
             return False
         is_allowed = bool(_address(name)) or name in self._access.hosts
-        return is_loopback(name) or (self._access.token is not None and is_allowed)
+        return is_loopback(name) or (self._access.is_shared and is_allowed)
 
 
 def _too_large(maximum: int) -> Message:

@@ -74,6 +74,7 @@ class Service:
         self.workspace, self.offer, self.limits = workspace, offer, limits
         self.queue = Queue(workspace, limits.waiting)
         self.streams: dict[LiveStream, int | None] = {}  # with their recordings
+        self.free_streams = threading.BoundedSemaphore(limits.streams)
         self.partials: dict[int, str] = {}  # by recording
         self.requests = 0
         self.running = threading.Semaphore(2)  # more at once only take each other's cores

@@ -8,7 +8,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
-from tingzhun.audio.decoding import decode_whole, list_recordings
+from tingzhun.audio.decoding import decode_whole
+from tingzhun.audio.folders import list_folder
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
@@ -30,7 +31,7 @@ class Surroundings:
         kinds = {
             kind.name: [decode_whole(path)[:, 0] for path in paths]
             for kind in sorted(folder.glob("*/"))
-            if (paths := list_recordings(kind))
+            if (paths := list_folder(kind).recordings)
         }
         if not kinds:
             raise FormatError(Message("no_sounds", place=folder))

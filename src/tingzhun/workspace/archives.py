@@ -1,7 +1,6 @@
 """A whole workspace as one file, and a speaker as one."""
 
 import re
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,11 +11,10 @@ from tingzhun.audio.excerpts import flac
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.messages import Message
 from tingzhun.core.units import Samples
-from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.sheets import table_bytes
+from tingzhun.runtime.scratch import scratch, sync_names
 from tingzhun.runtime.unzipping import unzipped
-from tingzhun.workspace.storage.database import DATABASE
-from tingzhun.workspace.storage.recordings import AUDIO
+from tingzhun.workspace.storage.folder import AUDIO, DATABASE, make_private, writing_out
 from tingzhun.workspace.storage.speakers import Speaker
 from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.storage.upgrading import open_database
@@ -28,13 +26,25 @@ _MEMBER = re.compile(rf"{re.escape(DATABASE)}|{re.escape(MANIFEST)}|{AUDIO}/\w+(
 
 def back_up(storage: Storage, path: Path) -> None:
     """Write a zip of all but the caches. Others may go on editing meanwhile."""
-    with writing_whole(path) as file, tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        snapshot = Path(folder, DATABASE)
-        names = [f"{AUDIO}/{name}" for name in storage.snapshot(snapshot)]
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.write(snapshot, DATABASE, zipfile.ZIP_DEFLATED)
-            for name in filter(_MEMBER.fullmatch, names):
-                archive.write(storage.folder / name, name)
+    with writing_out(storage.folder, path) as file, scratch(path.parent) as folder:
+        folder.mkdir(0o700)
+        names = storage.snapshot(folder / DATABASE)
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            archive.write(folder / DATABASE, DATABASE, zipfile.ZIP_DEFLATED)
+            for name in names:
+                if _MEMBER.fullmatch(member := f"{AUDIO}/{name}"):
+                    _add_audio(archive, storage.folder / member, member, names[name])
+
+
+def _add_audio(archive: zipfile.ZipFile, audio: Path, member: str, is_trashed: bool) -> None:
+    try:
+        audio.open("rb").close()
+    except OSError as error:
+        if is_trashed and not audio.exists():  # the trash is being emptied, or was half emptied
+            return
+        message = Message("backup_lacks_audio", place=audio, cause=error.strerror)
+        raise WorkspaceError(message) from error
+    archive.write(audio, member)
 
 
 def restore(path: Path, folder: Path) -> None:
@@ -42,11 +52,14 @@ def restore(path: Path, folder: Path) -> None:
         raise WorkspaceError(Message("workspace_exists", place=folder))
     with unpacked(path, DATABASE, folder) as files:
         open_database(files).close()  # refuses what is too new, or no workspace
-        if (files / AUDIO).exists():
-            (folder / AUDIO).mkdir(exist_ok=True)
-            for audio in (files / AUDIO).iterdir():
-                audio.replace(folder / AUDIO / audio.name)
+        make_private(files)
+        make_private(folder)
+        for audio in (files / AUDIO).iterdir():
+            audio.chmod(0o600)
+            audio.replace(folder / AUDIO / audio.name)
+        sync_names(folder / AUDIO)
         (files / DATABASE).replace(folder / DATABASE)  # last, as it is what makes a workspace
+        sync_names(folder)
 
 
 def write_clips(file: IO[bytes], clips: Iterable[tuple[Samples, str, Speaker | None]]) -> None:

@@ -10,14 +10,20 @@ import numpy as np
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.transcript import Word
 from tingzhun.core.units import Floats
-from tingzhun.diarization.clustering import Speech, normalised
-from tingzhun.diarization.turns import Turn, find_turns, is_machines_label, label_of, speech_of
+from tingzhun.diarization.clustering import Speech
+from tingzhun.diarization.turns import (
+    Turn,
+    find_turns,
+    is_machines_label,
+    label_of,
+    name_voices,
+    speech_of,
+    voices_of,
+)
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.tables import Storage
-
-KNOWN_VOICE = 0.65  # the likeness above which a voice is taken for one that has a name
 
 _MAX_EMBEDDINGS = 300  # of a speaker's latest utterances
 _RENEWED_EMBEDDINGS = 12
@@ -67,15 +73,12 @@ class Diarizer:
         self, found: Sequence[Sequence[Turn]], named: Sequence[tuple[int, str]] = ()
     ) -> list[str | None]:
         """Return each voice's label. A name goes to one voice, the first that it is paired with."""
-        voices: dict[int, Floats] = {}
-        for turn in (turn for turns in found for turn in turns):
-            voices[turn.voice] = voices.get(turn.voice, 0) + turn.embeddings
-        names: dict[int, str] = {}
-        for number, name in (*named, *self._known(list(voices.values()))):
-            if name not in names.values():
-                names.setdefault(number, name)
+        voices = voices_of(found)
+        names = name_voices(voices, self._known(), named)
         # A lone voice needs no number, which would only stand before every subtitle.
-        return [names.get(n) or (label_of(n) if len(voices) > 1 else None) for n in voices]
+        return [
+            names.get(n) or (label_of(n) if len(voices) > 1 else None) for n in range(len(voices))
+        ]
 
     def _apply(
         self,
@@ -102,16 +105,13 @@ class Diarizer:
                         )
                     self.remember(part, turn.embeddings)
 
-    def _known(self, voices: list[Floats]) -> list[tuple[int, str]]:
-        """Pair voices with the named speakers that they are like, the most similar first."""
-        pairs = []
-        for name in (speaker.name for speaker in self._storage.speakers.all()):
-            if embeddings := self._embeddings_of(name) or self._listen_again(name):
-                known = normalised(np.sum(embeddings, axis=0))
-                pairs += [
-                    (float(known @ normalised(each)), n, name) for n, each in enumerate(voices)
-                ]
-        return [(n, name) for alike, n, name in sorted(pairs, reverse=True) if alike >= KNOWN_VOICE]
+    def _known(self) -> dict[str, Floats]:
+        """Return the sum of each named speaker's embeddings."""
+        return {
+            name: np.sum(embeddings, axis=0)
+            for name in (speaker.name for speaker in self._storage.speakers.all())
+            if (embeddings := self._embeddings_of(name) or self._listen_again(name))
+        }
 
     def _embeddings_of(self, name: str) -> list[Floats]:
         return self._storage.speakers.embeddings(name, self._fingerprint(), _MAX_EMBEDDINGS)

@@ -22,9 +22,8 @@ from tingzhun.formats.files import write_whole
 from tingzhun.formats.npz import dump_evidence, load_evidence
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.models import Models
+from tingzhun.workspace.storage.folder import CACHE
 from tingzhun.workspace.storage.tables import Storage
-
-CACHE = "cache"
 
 
 class EvidenceCache:
@@ -44,7 +43,7 @@ class EvidenceCache:
     ) -> None:
         data = dump_evidence(heard)
         with contextlib.suppress(OutputError):  # on a full disk, edits matter more than this
-            write_whole(self._path(recording, channel, start), data)
+            write_whole(self._path(recording, channel, start), data, is_private=True)
         with self._lock:
             if self._size is None or self._size + len(data) > self._max_bytes():
                 self.trim()
@@ -54,10 +53,10 @@ class EvidenceCache:
     def samples(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
         """Return that stretch of the draft's recording as [sample, channel]."""
         with self._lock:
-            path = self._storage.recordings.get(draft.recording).audio
-            if self._excerpts is None or self._excerpts.path != path:
+            recording = self._storage.recordings.get(draft.recording)
+            if self._excerpts is None or self._excerpts.path != recording.audio:
                 self.close()
-                self._excerpts = Excerpts(path)
+                self._excerpts = Excerpts(recording.audio, recording.track)
             samples = self._excerpts.between(start, end)
             if len(samples) < to_samples(end - start) - 1:  # a live recording may grow meanwhile
                 self.close()
@@ -67,7 +66,7 @@ class EvidenceCache:
         """Drop what was used longest ago, once past the cap, down to nine tenths of it."""
         with self._lock, contextlib.suppress(OSError):  # another process may be trimming too
             files = sorted(
-                (p.stat().st_mtime, p.stat().st_size, p) for p in self._folder.glob("*/*")
+                (p.stat().st_mtime, p.stat().st_size, p) for p in self._folder.glob("[0-9]*/*.npz")
             )
             self._size, maximum = sum(size for _, size, _ in files), self._max_bytes()
             for _, size, path in files if self._size > maximum else ():
@@ -78,6 +77,10 @@ class EvidenceCache:
     def drop(self, recording: int) -> None:
         self.close()
         shutil.rmtree(self._folder / str(recording), ignore_errors=True)
+
+    def recordings(self) -> list[int]:
+        """Return the recordings that have anything in the cache."""
+        return [int(each.name) for each in self._folder.glob("*") if each.name.isdecimal()]
 
     def close(self) -> None:
         with self._lock:

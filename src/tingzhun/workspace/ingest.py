@@ -1,6 +1,5 @@
 """From a recording's audio to its first drafts."""
 
-import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tingzhun.audio.containers import tracks_of
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.endpoints import MAX_SEGMENT_SECONDS, Segment
 from tingzhun.audio.segmentation import find_segments, mono
@@ -28,6 +28,7 @@ from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
 from tingzhun.workspace.editing.merging import cells_of
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
+from tingzhun.workspace.playback import Playback
 from tingzhun.workspace.redecoding import Redecoder
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.storage.tables import Storage
@@ -46,10 +47,12 @@ class Ingest:
         redecoder: Redecoder,
         diarizer: Diarizer,
         background: Background,
+        playback: Playback,
     ) -> None:
         self._storage, self._models, self._evidence = storage, models, evidence
         self._recordings, self._utterances = storage.recordings, storage.utterances
         self._redecoder, self._diarizer, self._background = redecoder, diarizer, background
+        self._playback = playback
         # Held by whoever is recognising a recording, or adding audio to it.
         self.claims: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
@@ -60,15 +63,16 @@ class Ingest:
         recognizer = self._models.with_proposer(found.options.get("proposer"))
         name = recognizer.acoustic_model.proposer_name
         if name and name != found.options.get("proposer"):
-            self._recordings.change(
-                recording, options=json.dumps(found.options | {"proposer": name})
-            )
+            self._recordings.set_option(recording, "proposer", name)
         return recognizer.hear(segments, is_speech=is_speech)
 
     def recognise(
-        self, recording: Recording, heard: Iterable[TimedEvidence] | None = None
+        self,
+        recording: Recording,
+        heard: Iterable[TimedEvidence] | None = None,
+        on_notice: Callable[[str], object] | None = None,
     ) -> Recording:
-        for _ in self.steps(recording, heard):
+        for _ in self.steps(recording, heard, on_notice):
             pass
         return self._recordings.get(recording.id)
 
@@ -76,12 +80,13 @@ class Ingest:
         self,
         recording: Recording,
         heard: Iterable[TimedEvidence] | None = None,
-        on_damage: Callable[[str], object] | None = None,
+        on_notice: Callable[[str], object] | None = None,
     ) -> Iterator[None]:
         """Recognise what is left of it. It can be given up wherever it yields."""
         if recording.is_live and not wave_length(recording.audio):
             heard = ()
-        with closing(decode(recording.audio, on_damage)) as chunks:
+        recording = self.settle_track(recording)
+        with closing(decode(recording.audio, on_notice, recording.track)) as chunks:
             if heard is None:
                 segments = find_segments(chunks, recording.options["channels"])
                 heard = self.hear(recording.id, self.without_text(recording.id, segments))
@@ -89,6 +94,17 @@ class Ingest:
                 self.keep(recording.id, each, self.search(recording.id, each))
                 yield
         self.finish(recording.id)
+
+    def settle_track(self, recording: Recording) -> Recording:
+        """Choose among a new recording's tracks, once and for all, and note that it has others."""
+        if recording.track or recording.utterances or recording.is_live:
+            return recording
+        if len(tracks_of(recording.audio)) > 1:  # or the models need not be loaded yet
+            note = partial(self._recordings.set_note, recording.id)
+            track = self._models.recognizer().choose_track(recording.audio, note)
+            self._recordings.set_option(recording.id, "track", track)
+            self._playback.drop(recording.id)  # a page may have asked for the default meanwhile
+        return self._recordings.get(recording.id)
 
     def without_text(self, recording: int, segments: Iterable[Segment]) -> Iterator[Segment]:
         """Yield the parts of segments that come after the last stored utterance."""

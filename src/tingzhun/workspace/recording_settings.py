@@ -8,9 +8,8 @@ from typing import Any
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
-from tingzhun.domain.guidance import Guidance
-from tingzhun.formats.files import write_whole
-from tingzhun.workspace.evidence_cache import CACHE
+from tingzhun.domain.guidance import Guidance, TypedTerms
+from tingzhun.workspace.storage.folder import CACHE
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.storage.tables import Storage
 
@@ -49,12 +48,13 @@ class RecordingSettings:
                 self._storage.recordings.text(topic)
             )
         options = {name: each for name, each in json.loads(stored).items() if name in _OF_GUIDANCE}
-        if terms is not None:  # as a file, it is read like any list, and compiled only once
-            path = self._storage.folder / CACHE / str(recording) / f"terms-{terms}.txt"
-            write_whole(path, self._storage.recordings.text(terms).encode())
-            options["term_files"] = [*options.get("term_files", ()), path]
+        typed = None
+        if terms is not None:
+            folder = self._storage.folder / CACHE / str(recording)
+            typed = TypedTerms(self._storage.recordings.text(terms), folder)
         try:
-            return Guidance.load(**options)
-        except FormatError as error:  # the workspace has moved, or the file has
-            logger.warning(Message("terms_unavailable", cause=error))
-            return Guidance(accent=options.get("accent"), gender=options.get("gender"))
+            return Guidance.load(**options, typed=typed)
+        except FormatError as error:  # the workspace has moved, a file has, or the list is unclear
+            logger.warning(problem := Message("terms_unavailable", cause=error))
+            accent, gender = options.get("accent"), options.get("gender")
+            return Guidance(accent=accent, gender=gender, problems=(problem,))

@@ -10,7 +10,6 @@ from typing import IO
 
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.messages import Message, renamed
-from tingzhun.formats.files import writing_whole
 from tingzhun.formats.tables.manifests import Entry, read_manifest
 from tingzhun.learning.adaptation import Adaptation
 from tingzhun.workspace import archives
@@ -21,6 +20,7 @@ from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.history import History
 from tingzhun.workspace.ingest import Ingest
 from tingzhun.workspace.redecoding import Redecoder
+from tingzhun.workspace.storage.folder import writing_out
 from tingzhun.workspace.storage.recordings import blocks_of, digest
 from tingzhun.workspace.storage.speakers import Speaker
 from tingzhun.workspace.storage.tables import Storage
@@ -62,7 +62,7 @@ class Speakers:
     def export(self, name: str, path: str | os.PathLike[str]) -> int:
         """Write a speaker's confirmed utterances to a zip, and return their number."""
         drafts = self._storage.utterances.confirmed_of(self._storage.speakers.get(name).name)
-        with writing_whole(Path(path)) as file:
+        with writing_out(self._storage.folder, Path(path)) as file:
             if not (count := self.write_clips(file, drafts)):
                 raise WorkspaceError(Message("nothing_to_export", name=name))
         return count

@@ -1,17 +1,24 @@
 """A folder of recordings, their corrections, and what has been learned from them."""
 
 import os
-import re
+import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from tingzhun.audio.decoding import stated_length
-from tingzhun.core.errors import AudioError, WorkspaceError
+from tingzhun.audio.containers import stated_length
+from tingzhun.core.errors import (
+    AudioError,
+    DamagedAudioWarning,
+    OtherTracksWarning,
+    StorageError,
+    WorkspaceError,
+)
 from tingzhun.core.evidence import TimedEvidence
-from tingzhun.core.messages import Message, renamed, reworded
+from tingzhun.core.messages import Message, renamed
 from tingzhun.core.options import (
     Channels,
     ChineseScript,
@@ -23,6 +30,7 @@ from tingzhun.core.transcript import Transcript, Utterance
 from tingzhun.core.units import Seconds
 from tingzhun.diarization.turns import is_machines_label
 from tingzhun.domain.guidance import Guidance, PathLike
+from tingzhun.domain.index_cache import forget_stale_indexes
 from tingzhun.formats.documents import read_document
 from tingzhun.recognizer import Recognizer
 from tingzhun.workspace import archives
@@ -38,7 +46,7 @@ from tingzhun.workspace.playback import Playback
 from tingzhun.workspace.recording_settings import RecordingSettings
 from tingzhun.workspace.redecoding import Redecoder
 from tingzhun.workspace.speakers import Speakers
-from tingzhun.workspace.storage.database import DATABASE
+from tingzhun.workspace.storage.folder import DATABASE, PLAYBACK, remove_leftovers
 from tingzhun.workspace.storage.recordings import Recording, blocks_of
 from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.storage.utterances import Changes
@@ -69,7 +77,7 @@ class Workspace:
         self.models = models = Models(recognizer)
         self.storage = storage = Storage(self.folder, models.lexicon)
         self.recordings = storage.recordings
-        self.playback = Playback(self.folder / "playback")
+        self.playback = Playback(self.folder / PLAYBACK)
         self.words = Words(storage, models.lexicon)
         self._settings = RecordingSettings(storage)
         self._evidence = evidence = EvidenceCache(storage, models)
@@ -78,7 +86,9 @@ class Workspace:
         redecoder = Redecoder(storage, models, evidence, self._settings, self.words, voices)
         self._redecoder = redecoder
         self.background = background = Background(storage, models.lexicon, voices, redecoder)
-        self.ingest = Ingest(storage, models, evidence, redecoder, self.diarizer, background)
+        self.ingest = Ingest(
+            storage, models, evidence, redecoder, self.diarizer, background, self.playback
+        )
         self.edit = Editor(storage, models.lexicon, history, redecoder, background)
         self.speakers = Speakers(storage, evidence, voices, history, redecoder, self.ingest)
 
@@ -106,6 +116,7 @@ class Workspace:
         topic: PathLike | None = None,
         channels: Channels = "mix",
         speakers: SpeakerCount = None,
+        track: int | None = None,
         heard: Iterable[TimedEvidence] | None = None,
         **guidance: Any,
     ) -> Recording:
@@ -116,10 +127,11 @@ class Workspace:
         check_choice("channels", channels, Channels)
         if speakers is not None:
             check_speaker_count(speakers, channels)
-        stated_length(path := Path(path))  # so that a bad file is refused before anything is stored
+        stated_length(path := Path(path), track)  # a bad file is refused before anything is stored
         options = {
             "channels": channels,
             "speakers": speakers or "off",
+            "track": track,
             **{n: _storable(n, value) for n, value in guidance.items()},
         }
         Guidance.load(**guidance)
@@ -129,18 +141,29 @@ class Workspace:
         recording = self.recordings.insert(
             path.name, blocks_of(path), options, speaker, self.recordings.store_text(text)
         )
+
+        def note_damage(damage: str) -> None:
+            self.recordings.set_note(recording.id, damage)
+            warnings.warn(Message("cause", place=path, cause=damage), DamagedAudioWarning, 3)
+
         try:
-            return self.ingest.recognise(recording, heard)
+            if notice := self.ingest.settle_track(recording).note:
+                warnings.warn(Message("cause", place=path, cause=notice), OtherTracksWarning, 2)
+            return self.ingest.recognise(self.recordings.get(recording.id), heard, note_damage)
         except AudioError as error:
             self.recordings.purge_if_unedited(recording.id)
             raise AudioError(renamed(error, recording.audio, path)) from error
 
     def add_timed(
-        self, path: PathLike, heard: Iterable[TimedEvidence], drafts: Iterable[Draft]
+        self,
+        path: PathLike,
+        heard: Iterable[TimedEvidence],
+        drafts: Iterable[Draft],
+        track: int | None = None,
     ) -> Recording:
         """Copy a recording in, with the drafts of a script that has been aligned to it."""
         recording = self.recordings.insert(
-            Path(path).name, blocks_of(Path(path)), {"channels": "mix"}
+            Path(path).name, blocks_of(Path(path)), {"channels": "mix", "track": track}
         )
         self.ingest.adopt(recording.id, heard, drafts)
         return self.recordings.get(recording.id)
@@ -191,7 +214,7 @@ class Workspace:
         # Even for unchanged settings, whose search may have been cut short.
         if settings.keys() - {"speakers"}:
             self.background.refresh(self.storage.utterances.of_recording(recording, is_brief=True))
-        return tuple(reworded(each, _without_file) for each in guidance.problems)
+        return guidance.problems
 
     def mark_played(self, draft: Draft) -> None:
         """Mark it as delivered, after which the machine only suggests changes to it."""
@@ -200,9 +223,10 @@ class Workspace:
     def export(self, recording: int, script: ChineseScript = "simplified") -> Transcript:
         """Return the transcript, and mark all of it as delivered."""
         check_choice("script", script, ChineseScript)
-        with self.storage.transaction():
-            drafts = self.utterances(recording)
-            self.storage.utterances.mark_all_delivered(recording)
+        # Marked first, so that the machine changes nothing after it has been read.
+        with suppress(StorageError):  # with a full disk, the text matters more
+            self.storage.utterances.mark_all_delivered(self.recordings.get(recording).id)
+        drafts = self.utterances(recording)
         return Transcript(tuple(self._written(drafts, script)))
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
@@ -210,12 +234,15 @@ class Workspace:
         return self._redecoder.with_learned(base or Guidance(), speaker)
 
     def empty_trash(self) -> int:
+        """Remove the trash for good, with all that was made from it and all that a crash left."""
+        for recording in {*self._evidence.recordings(), *self.playback.recordings()}:
+            if not self.recordings.is_in_use(recording):
+                self._evidence.drop(recording)
+                self.playback.drop(recording)
         self._evidence.close()
-        purged = self.recordings.purge_trash()
-        for recording in purged:
-            self._evidence.drop(recording)
-            self.playback.drop(recording)
-        return len(purged)
+        remove_leftovers(self.folder)
+        forget_stale_indexes()
+        return len(self.recordings.purge_trash())
 
     def back_up(self, path: PathLike) -> None:
         archives.back_up(self.storage, Path(path))
@@ -237,11 +264,6 @@ class Workspace:
         return [
             each.as_utterance(self.models.lexicon, names, script) for each in drafts if each.text
         ]
-
-
-def _without_file(place: str) -> str:
-    """Leave out the file as which a recording's terms are read."""
-    return re.sub(r".*\.txt(, )?", lambda found: "" if found[1] else "terms", place)
 
 
 def _storable(name: str, value: Any) -> Any:

@@ -34,7 +34,7 @@ class Endpoint:
             raise ProposerError(Message("bad_proposer_setting", cause=error)) from error
         if parts.username or not parts.hostname:
             raise ProposerError(Message("bad_proposer_address"))
-        self._model = unquote(parts.fragment) or "whisper-1"
+        self._model = unquote(parts.fragment)
         base = parts.path.rstrip("/").removesuffix(_PATH) or "/v1"
         self._url = parts._replace(path=base + _PATH, fragment="").geturl()
         self.name = f"{parts.netloc} {unquote(parts.fragment)}".strip()
@@ -45,11 +45,12 @@ class Endpoint:
 
     def transcribe(self, samples: Samples) -> str:
         fields: dict[str, str | tuple[str, bytes, str]] = {
-            "model": self._model,
             "language": "zh",
             "response_format": "json",
             "file": ("utterance.wav", wave_bytes(samples), "audio/wav"),
         }
+        if self._model:  # a server of one model refuses any other name, and needs none
+            fields["model"] = self._model
         try:
             answer = self._pool.request(
                 "POST",
@@ -72,7 +73,10 @@ class Endpoint:
         with suppress(ValueError, TypeError, KeyError):
             if answer.status == 200 and isinstance(text := answer.json()["text"], str):
                 return text
-        raise ProposerError(_complaint(self.name, answer))
+        complaint = _complaint(self.name, answer)
+        if not self._model and answer.status in (400, 404, 422) and b"model" in answer.data:
+            complaint = Message("proposer_needs_model", cause=complaint)
+        raise ProposerError(complaint)
 
 
 def _complaint(name: str, answer: urllib3.BaseHTTPResponse) -> str:

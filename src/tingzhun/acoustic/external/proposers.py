@@ -26,7 +26,8 @@ _SHORT_NAMES = WHISPERS | {
 }
 
 _MAX_TOKENS_A_SECOND = 15
-_TAGS = re.compile(r"^language \w+<asr_text>|<\|[^|<>]*\|>")  # Qwen3-ASR's and SenseVoice's
+# Qwen3-ASR's, SenseVoice's, and any model's signs for an unknown word, a blank or an edge.
+_TAGS = re.compile(r"^language \w+<asr_text>|<\|[^|<>]*\|>|(?i:</?(unk|blank|blk|s)>|\[unk\])")
 # Some recognisers put a space between any two words, and that marks no pause.
 _SPACE_IN_CHINESE = re.compile(r"(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])")
 

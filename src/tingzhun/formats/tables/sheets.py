@@ -1,22 +1,23 @@
 """Tables as people save them: delimited text or a workbook, with a header somewhere at the top."""
 
 import csv
-import io
 import re
 import unicodedata
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from tingzhun.core.errors import FormatError
+from tingzhun.core.errors import FormatError, OutputError
 from tingzhun.core.messages import Message
-from tingzhun.formats.files import read_bytes, read_text, write_whole
+from tingzhun.formats.file_kinds import kind_of, parsing
+from tingzhun.formats.files import File, decode_text, read_bytes, write_whole
+from tingzhun.formats.office import rtf_text
+from tingzhun.formats.tables.workbooks import read_workbook, workbook_bytes
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-MAX_UNPACKED_BYTES = 300_000_000
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".et")
 
+_NOT_WRITTEN = (".xls", ".et", ".ods", ".doc", ".docx", ".pptx", ".pdf", ".scel", ".qcel")
 _SEPARATORS = "\t,;，；|"
 _MAX_CELL_LINES = 50
 _NOT_TEXT = re.compile(r"^```.*|[\x00\x1a]", re.MULTILINE)  # a Markdown fence; padding
@@ -36,7 +37,7 @@ class Sheet:
     lines: list[str]  # a workbook's cells are joined by tabs
 
     def at(self, number: int) -> str:
-        return f"{self.place}, line {number}"
+        return f"{self.place}, line {number}" if self.place else f"line {number}"
 
 
 @dataclass(frozen=True)
@@ -51,41 +52,23 @@ class Row:
         return Message("cause", place=self.place, cause=self.fault or otherwise)
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    if path.suffix.lower() == ".xls":
-        raise FormatError(Message("old_workbook", place=path))
-    if path.suffix.lower() != ".xlsx":
-        return [Sheet(str(path), re.split("\r\n|\r|\n", _NOT_TEXT.sub("", read_text(path))))]
-    from openpyxl import load_workbook
-
-    file = open_archive(path)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = load_workbook(file, read_only=True, data_only=True)
-            sheets = []
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs state them wrongly
-                rows = sheet.iter_rows(values_only=True)
-                lines = ["\t".join(map(_cell_text, row)) for row in rows]
-                if sheet.sheet_state == "visible" and any(map(str.strip, lines)):
-                    sheets.append(Sheet(f"{path}, sheet {sheet.title}", lines))
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise FormatError(Message("bad_workbook", place=path, cause=error)) from error
-    return sheets
-
-
-def open_archive(path: Path) -> io.BytesIO:
-    """Read an Office file, once its unpacked size is known to be within the limit."""
-    file = io.BytesIO(read_bytes(path))
-    try:
-        size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
-    except zipfile.BadZipFile as error:
-        raise FormatError(Message("not_office_file", place=path, suffix=path.suffix)) from error
-    if size > MAX_UNPACKED_BYTES:
-        raise FormatError(
-            Message("unpacks_too_large", place=path, maximum=MAX_UNPACKED_BYTES // 10**6)
-        )
-    return file
+def read_sheets(path: File) -> list[Sheet]:
+    kind = kind_of(data := read_bytes(path), path)
+    if kind in ("docx", "pptx", "pdf"):
+        raise FormatError(Message("document_as_table", place=path, kind=kind))
+    if kind in ("xlsx", "xls"):
+        with parsing(path, kind):
+            return [
+                Sheet(f"{path}, sheet {title}", ["\t".join(map(_cell_text, row)) for row in rows])
+                for title, rows in read_workbook(data, kind)
+                if any(map(any, rows))
+            ]
+    if kind == "rtf":
+        with parsing(path, kind):
+            text = rtf_text(data)
+    else:
+        text = decode_text(data, str(path))
+    return [Sheet(str(path), re.split("\r\n|\r|\n", _NOT_TEXT.sub("", text)))]
 
 
 def read_table(path: Path, headers: Headers, required: Sequence[str]) -> list[Row]:
@@ -101,18 +84,33 @@ def find_table(sheet: Sheet, headers: Headers, required: Sequence[str]) -> Itera
 
     Rows above the header, repeats of it and empty rows are passed over.
     """
-    filled = [index for index, line in enumerate(sheet.lines) if line.strip(_SEPARATORS + " ")]
     found = []
-    for index in filled[:_HEADER_REACH]:
-        for separator in _SEPARATORS:
-            names = split_cells(sheet.lines[index], separator)
-            fields = _fields(names, headers)
-            if set(required) <= set(fields):
-                found.append((-len(fields), index, -len(names), separator, names, fields))
+    for index, separator, names in possible_headers(sheet):
+        fields = _fields(names, headers)
+        if set(required) <= set(fields):
+            found.append((-len(fields), index, -len(names), separator, names, fields))
     if not found:
         return None
     _, index, _, separator, names, fields = min(found, key=lambda header: header[:3])
     return _rows(sheet, index, separator, names, fields)
+
+
+def possible_headers(sheet: Sheet) -> Iterator[tuple[int, str, list[str]]]:
+    """Yield the index of each of the first rows, with each separator and its cells."""
+    filled = (index for index, line in enumerate(sheet.lines) if line.strip(_SEPARATORS + " "))
+    for index in islice(filled, _HEADER_REACH):
+        for separator in _SEPARATORS:
+            yield index, separator, split_cells(sheet.lines[index], separator)
+
+
+def has_columns_parted_by(sheet: Sheet, separators: str) -> bool:
+    """Return whether most of its first rows have one of those separators."""
+    rows = [line.strip() for line in islice(filter(str.strip, sheet.lines), _HEADER_REACH)]
+    return any(sum(each in row for row in rows) > max(len(rows) / 2, 1) for each in separators)
+
+
+def plain_header(name: str) -> str:
+    return _NOTE_IN_HEADER.sub("", unicodedata.normalize("NFKC", name)).lower()
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -125,7 +123,7 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 
 def _fields(names: list[str], headers: Headers) -> dict[str, int]:
-    plain = [_NOTE_IN_HEADER.sub("", unicodedata.normalize("NFKC", n)).lower() for n in names]
+    plain = list(map(plain_header, names))
     return {
         field: places[0]
         for field, spellings in headers.items()
@@ -176,17 +174,33 @@ def _is_open(cells: list[str]) -> bool:
     return any(cell.startswith('"') and cell.count('"') == 1 for cell in cells)
 
 
-def _cell_text(value: object) -> str:
-    text = "" if value is None else re.sub(r"[\r\n\t]+", "、", str(value).strip())
-    return '"' + text.replace('"', '""') + '"' if '"' in text else text
+def _cell_text(text: str, separator: str = "\t") -> str:
+    text = re.sub(r"[\r\n\t]+", "、", text.strip())
+    return '"' + text.replace('"', '""') + '"' if '"' in text or separator in text else text
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    write_whole(path, table_bytes(header, rows))
+    """Write a workbook, CSV or tab-separated text, as the file's name asks."""
+    suffix = path.suffix.lower()
+    if suffix in _NOT_WRITTEN:
+        raise OutputError(Message("bad_table_suffix", place=path))
+    if suffix == ".xlsx":  # its cells are typed as text, so only an apostrophe needs its guard
+        guarded = ([_guarded(c) if c.startswith("'") else c for c in row] for row in rows)
+        write_whole(path, workbook_bytes([header, *guarded]))
+    else:
+        write_whole(path, table_bytes(header, rows, "," if suffix == ".csv" else "\t"))
 
 
-def table_bytes(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
-    """Write tab-separated text, with the byte order mark by which Excel knows UTF-8."""
-    guarded = ([_FORMULA.sub("'", cell) for cell in row] for row in (header, *rows))
-    lines = ("\t".join(map(_cell_text, row)) + "\n" for row in guarded)
+def table_bytes(
+    header: Sequence[str], rows: Iterable[Sequence[str]], separator: str = "\t"
+) -> bytes:
+    """Write delimited text, with the byte order mark by which Excel knows UTF-8."""
+    lines = (
+        separator.join(_cell_text(_guarded(cell), separator) for cell in row) + "\n"
+        for row in (header, *rows)
+    )
     return "".join(lines).encode("utf-8-sig")
+
+
+def _guarded(cell: str) -> str:
+    return _FORMULA.sub("'", cell)

@@ -3,12 +3,21 @@
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from pathlib import Path
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERMS, REGION, Term
-from tingzhun.formats.tables.sheets import TABLE_SUFFIXES, Row, Sheet, find_table, read_sheets
+from tingzhun.formats.files import File
+from tingzhun.formats.tables.sheets import (
+    TABLE_SUFFIXES,
+    Row,
+    Sheet,
+    find_table,
+    has_columns_parted_by,
+    plain_header,
+    possible_headers,
+    read_sheets,
+)
 from tingzhun.formats.tables.term_lists import is_scel, parse_weight, read_list, read_scel
 
 # From the smallest to the largest.
@@ -30,14 +39,17 @@ _HEADERS = {
         "sounds_like": "soundslike 近音 谐音 误识别",
         "weight": "weight score boost freq frequency docfreq 权重 词频 频率 權重",
         "unless": "unless 除非 排除",
+        "number": "序号 序號 no no. #",
         **PLACE_LEVELS,
     }.items()
 }
+_ROW_NUMBERS = (*_HEADERS["number"], "编号", "編號", "id")  # unlike the first, these may be facts
+_NAMES = ("名称", "名稱", "姓名", "name")  # the ends of headers such as 产品名称
 _TOTALS = ("total", "合计", "总计")
 _IN_CELL = re.compile(r"\s*[|、;；,，]\s*")
 
 
-def read_terms(path: Path, problems: list[str]) -> list[Term]:
+def read_terms(path: File, problems: list[str]) -> list[Term]:
     """Read any kind of term file. Bad lines are left out, each with a message in `problems`."""
     if is_scel(path):
         found = read_scel(path)
@@ -49,14 +61,19 @@ def read_terms(path: Path, problems: list[str]) -> list[Term]:
     return terms
 
 
-def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]:
+def _read_sheet(path: File, sheet: Sheet, problems: list[str]) -> Iterator[Term]:
     if sum(map(bool, sheet.lines)) > 1.01 * MAX_TERMS:  # before the time that reading takes
         raise FormatError(Message("too_many_terms", place=path, maximum=MAX_TERMS))
     is_table = path.suffix.lower() in TABLE_SUFFIXES
+    has_columns = is_table or has_columns_parted_by(sheet, "\t,，;；")
     table = find_table(sheet, _HEADERS, ["term"])
+    if table is None and (name := _likely_term_header(sheet, has_columns=has_columns)):
+        table, is_table = find_table(sheet, _HEADERS | {"term": [name]}, ["term"]), True
     rows = None if table is None else list(table)
     # In a plain list, a line that only says 名称 or 热词 is a term like any other.
-    if rows is None or not (is_table or any(len(row.cells) > 1 for row in rows)):
+    if rows is None or not (
+        is_table or any(len(row.cells) > 1 or (has_columns and row.others) for row in rows)
+    ):
         yield from read_list(sheet, problems, is_table=is_table)
         return
     regions = set()
@@ -72,6 +89,23 @@ def _read_sheet(path: Path, sheet: Sheet, problems: list[str]) -> Iterator[Term]
             if (region, home) not in regions:
                 regions.add((region, home))
                 yield Term(region, REGION, places=(home,), origin=row.place)
+
+
+def _likely_term_header(sheet: Sheet, *, has_columns: bool) -> str | None:
+    """Return the header of the only column of names, or of the only one beside row numbers."""
+    for index, _, cells in possible_headers(sheet):
+        headers = [plain_header(cell) for cell in cells if cell]
+        others = [each for each in headers if each not in _ROW_NUMBERS]
+        names = [each for each in others if each.endswith(_NAMES)]
+        if others and len(others) < len(headers):  # row numbers make it a table under any name
+            if len(names or others) > 1:
+                raise FormatError(Message("no_term_column", place=sheet.at(index + 1)))
+            return (names or others)[0]
+        # Further down, a lone cell is a term. A whole line is one cell to the wrong separator.
+        is_header = len(headers) > 1 or not any(map(str.strip, sheet.lines[:index]))
+        if has_columns and is_header and len(names) == 1 and names[0].isalpha():
+            return names[0]
+    return None
 
 
 def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tingzhun.core.transcript import Utterance, join_text
 from tingzhun.core.units import Seconds, to_milliseconds
+from tingzhun.formats.files import xml_text
 from tingzhun.formats.transcripts.rendering import clock
 
 _NEW_PARAGRAPH: Seconds = 3  # of pause
@@ -17,7 +18,7 @@ def write_minutes(utterances: Iterable[Utterance], title: str) -> bytes:
     from docx.shared import Pt, RGBColor
 
     document = Document()
-    title = "".join(filter(str.isprintable, title))  # XML holds no control characters
+    title = xml_text(title)
     properties = document.core_properties
     properties.title, properties.author, properties.comments = title[:255], "", ""
     # Word would otherwise take its fallback font for Chinese from Japanese.
@@ -32,10 +33,10 @@ def write_minutes(utterances: Iterable[Utterance], title: str) -> bytes:
         heading.paragraph_format.space_after = Pt(0)
         heading.paragraph_format.keep_with_next = True
         if turn[0].speaker:
-            heading.add_run(f"{turn[0].speaker}  ").bold = True
+            heading.add_run(xml_text(f"{turn[0].speaker}  ")).bold = True
         time = heading.add_run(clock(to_milliseconds(turn[0].start)).partition(".")[0])
         time.font.color.rgb = RGBColor(0x70, 0x70, 0x70)
-        document.add_paragraph(join_text(each.text for each in turn))
+        document.add_paragraph(xml_text(join_text(each.text for each in turn)))
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()

@@ -1,5 +1,6 @@
 """Utterances as plain text, SubRip, WebVTT or JSON, and candidate columns for a terminal."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -11,6 +12,9 @@ from tingzhun.formats.transcripts.json_output import write_json
 
 _NOTHING = "-"
 _MIN_SHOWN = 0.001
+# SubRip has no escapes. Players take these for tags, overrides, line breaks and timings.
+_SRT_MARKUP = re.compile(r"<[^<>]*>|<(?=/?[A-Za-z])|[{}]|\\(?=[Nnh])|(?<=--)>")
+_FULL_WIDTH = str.maketrans("<>{}\\", "＜＞｛｝＼")
 
 
 def render(
@@ -68,7 +72,8 @@ def write_srt(cues: Iterable[Cue]) -> Iterator[str]:
 
 
 def srt_text(cue: Cue) -> str:
-    return "\n".join(f"[{x.speaker}]\n{x.text}" if x.speaker else x.text for x in cue.lines)
+    text = "\n".join(f"[{x.speaker}]\n{x.text}" if x.speaker else x.text for x in cue.lines)
+    return _SRT_MARKUP.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
 
 
 def write_vtt(cues: Iterable[Cue]) -> Iterator[str]:

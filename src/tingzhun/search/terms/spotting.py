@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -14,6 +13,7 @@ from tingzhun.core.units import Floats, Ints
 from tingzhun.domain.guidance import Guidance
 from tingzhun.domain.library import Form, FormTrie, Library, latin_key
 from tingzhun.language.syllables import BASE_SYLLABLE_COUNT, FINALS, INITIALS, unit_similarity
+from tingzhun.runtime.compiled import compiled
 from tingzhun.search.anchors import Anchor
 from tingzhun.search.scored_lattice import (
     arc_posteriors,
@@ -133,7 +133,7 @@ def _spot_library(
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk_library(
     trie: FormTrie,
     table: Floats,

@@ -86,6 +86,11 @@ export async function showLibrary(view, signal) {
       // Channels are one file's, and say nothing of the next.
       (value) => value !== "split" && prefer("speakers", value),
     ),
+    // It is one file's too, and so is not remembered.
+    track: choice(
+      [["", t("有人说话的", "The one with speech")], ...[..."123456"].map((each) => [each])],
+      "",
+    ),
     proposer: setting(
       "proposer",
       [...server.proposers.map((name) => [name]), ["", "Whisper"]],
@@ -104,7 +109,11 @@ export async function showLibrary(view, signal) {
     const counted = value === "auto" ? {} : { speakers: value };
     const speakers = value === "split" ? { channels: "split" } : counted;
     const send = (/** @type {File} */ file) =>
-      addFile(file, { ...shared(), ...speakers }, server.max_upload_bytes);
+      addFile(
+        file,
+        { ...shared(), ...speakers, track: options.track.value },
+        server.max_upload_bytes,
+      );
     const added = await Promise.all(files.map(send));
     if (files.length === 1 && added[0] && !signal.aborted) location.hash = `#/${added[0].id}`;
   };
@@ -158,6 +167,7 @@ export async function showLibrary(view, signal) {
           "pairs",
           field(t("领域包", "Domain pack"), options.domain),
           field(t("说话人", "Speakers"), options.speakers),
+          field(t("音轨", "Audio track"), options.track),
           field(
             t("实时录音的声音", "Live sound"),
             setting("source", [

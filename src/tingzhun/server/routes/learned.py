@@ -1,10 +1,6 @@
 """Routes for what the workspace has learned, and for reading a user's term list or topic."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -12,14 +8,14 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from tingzhun.core.errors import FormatError
-from tingzhun.core.messages import renamed, translated
+from tingzhun.core.messages import translated
 from tingzhun.domain.pack_writing import terms_text
 from tingzhun.formats.documents import read_document
+from tingzhun.formats.files import Upload
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.server.parameters import ShortText
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
-from tingzhun.workspace.storage.recordings import safe_suffix
 
 router = APIRouter(prefix="/api")
 
@@ -64,42 +60,24 @@ def forget_word(service: Serving, text: str) -> None:
 
 
 @router.post("/texts")
-async def read_file(
-    service: Serving, request: Request, kind: Literal["terms", "topic"], name: ShortText
-) -> Json:
+async def read_file(request: Request, kind: Literal["terms", "topic"], name: ShortText) -> Json:
     """Read an uploaded term file or topic, and return it as text for a recording's settings."""
-    return await run_in_threadpool(
-        _read, service.workspace.folder, await request.body(), kind, name
-    )
+    return await run_in_threadpool(_read, Upload(name, await request.body()), kind)
 
 
 @router.post("/term-lists")
-def join_term_lists(service: Serving, lists: TermLists) -> Json:
+def join_term_lists(lists: TermLists) -> Json:
     """Join lists of terms, which may be tables, into one. A bad line is refused, not dropped."""
     terms = []
     for text in lists.texts:
         problems: list[str] = []
-        with _as_file(service.workspace.folder, text.encode(errors="replace"), "terms") as path:
-            terms += read_terms(path, problems)
-            if problems:
-                raise FormatError(problems[0])
+        terms += read_terms(Upload("terms", text.encode(errors="replace")), problems)
+        if problems:
+            raise FormatError(problems[0])
     return {"text": terms_text(terms)}
 
 
-def _read(folder: Path, data: bytes, kind: str, name: str) -> Json:
+def _read(file: Upload, kind: str) -> Json:
     problems: list[str] = []
-    with _as_file(folder, data, name) as path:
-        text = read_document(path) if kind == "topic" else terms_text(read_terms(path, problems))
-    named = [translated(renamed(each, path, name)) for each in problems[:20]]
-    return {"text": text, "problems": named}
-
-
-@contextmanager
-def _as_file(folder: Path, data: bytes, name: str) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=folder) as temporary:
-        path = Path(temporary, f"upload{safe_suffix(name)}")
-        path.write_bytes(data)
-        try:
-            yield path
-        except FormatError as error:
-            raise FormatError(renamed(error, path, name)) from error
+    text = read_document(file) if kind == "topic" else terms_text(read_terms(file, problems))
+    return {"text": text, "problems": list(map(translated, problems[:20]))}

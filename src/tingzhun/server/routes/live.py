@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Literal
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -19,6 +19,7 @@ from tingzhun.formats.transcripts.json_output import utterance_to_json
 from tingzhun.jobs.destinations import Destination, Nowhere, Stored
 from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial, TurnEnded
 from tingzhun.server.errors import FAULTS, describe
+from tingzhun.server.guard import require_token
 from tingzhun.server.parameters import ShortText
 from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json
@@ -71,6 +72,8 @@ async def _converse(service: Service, socket: WebSocket) -> None:
     if first.get("text") is None:
         raise FormatError(Message("settings_first"))
     settings = StreamSettings.model_validate_json(first["text"])
+    if settings.store or settings.speaker or settings.recording is not None:
+        require_token(socket)
     loop, outgoing = asyncio.get_running_loop(), asyncio.Queue[Json | Exception]()
     stream, recording = await run_in_threadpool(_open, service, settings, loop, outgoing)
     ready = {"type": "ready", "recording": recording, "saved": stream.received}
@@ -97,12 +100,12 @@ def _open(
         if own is not None and own == settings.recording:  # its connection may be dead unnoticed
             earlier.stop(cancel=True)
             earlier.join()
-    if len(service.streams) >= service.limits.streams:
-        raise BusyError(Message("too_many_streams", count=len(service.streams)))
-    destination, recording = _destination(service, settings)
+    if not service.free_streams.acquire(blocking=False):
+        raise BusyError(Message("too_many_streams", count=service.limits.streams))
 
     def tell(event: Event) -> None:
         if isinstance(event, Done):
+            service.free_streams.release()
             service.streams.pop(stream, None)
         if recording is not None:
             service.partials.pop(recording, None)
@@ -112,7 +115,10 @@ def _open(
         with suppress(RuntimeError):  # the server has stopped
             loop.call_soon_threadsafe(outgoing.put_nowait, _message(event))
 
-    try:
+    with ExitStack() as unless_opened:
+        unless_opened.callback(service.free_streams.release)
+        destination, recording = _destination(service, settings)
+        unless_opened.callback(destination.close, is_whole=False)
         stream = LiveStream(
             service.workspace.models.recognizer,
             destination,
@@ -120,9 +126,7 @@ def _open(
             has_partials=settings.partials,
             segment=settings.segment,
         )
-    except BaseException:
-        destination.close(is_whole=False)
-        raise
+        unless_opened.pop_all()
     service.streams[stream] = recording
     return stream, recording
 

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Annotated
 from urllib.parse import quote
 
@@ -10,8 +11,8 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from tingzhun.audio.decoding import channel_count
-from tingzhun.core.errors import OutputError
+from tingzhun.audio.containers import channel_count
+from tingzhun.core.errors import ModelError, OutputError
 from tingzhun.core.messages import Message, translated
 from tingzhun.core.options import (
     Channels,
@@ -27,6 +28,7 @@ from tingzhun.workspace.exporting import export, file_name
 router = APIRouter(prefix="/api")
 
 _SPARE_BYTES = 200 * 10**6  # for the edits that follow an upload
+_EXPORT_IN_MEMORY = 200 * 10**6  # bytes; so a full disk stops none but hours of clips
 _TYPES = {
     "txt": "text/plain; charset=utf-8",
     "json": "application/json",
@@ -63,9 +65,15 @@ async def upload(
     grammar: str | None = None,
     speaker: str | None = None,
     proposer: str | None = None,
+    track: Annotated[int | None, Query(ge=1)] = None,
 ) -> Json:
-    options = {"channels": channels, "speakers": speakers, "proposer": service.proposer(proposer)}
+    options: Json = {
+        "channels": channels,
+        "speakers": speakers,
+        "proposer": service.proposer(proposer),
+    }
     options |= service.offer.options(domain, grammar)
+    options["track"] = track
     return await service.run_slow(_store, service, request, name, options, speaker)
 
 
@@ -79,7 +87,9 @@ def _store(
         raise OutputError(Message("disk_too_small", maximum=max(room, 0) // 10**6))
     speaker = workspace.speakers.declare(speaker) if speaker else None
     recording = workspace.recordings.insert(name, blocks(request), options, speaker)
-    if options["channels"] == "split" and channel_count(recording.audio) == 1:
+    with suppress(ModelError):  # the queue tries again, and notes the fault
+        recording = workspace.ingest.settle_track(recording)
+    if options["channels"] == "split" and channel_count(recording.audio, recording.track) == 1:
         workspace.change_settings(recording.id, channels="mix")
         recording = workspace.recordings.get(recording.id)
     service.queue.submit(recording)
@@ -145,7 +155,8 @@ def export_recording(
 ) -> Response:
     workspace = service.workspace
     name = quote(file_name(workspace.recordings.get(number).name, form), safe="")
-    file = tempfile.TemporaryFile(dir=workspace.folder)  # noqa: SIM115 - closed when it is sent
+    # It is closed when it has been sent.
+    file = tempfile.SpooledTemporaryFile(_EXPORT_IN_MEMORY, dir=str(workspace.folder))  # noqa: SIM115
     try:
         export(workspace, number, file, form, script, style)
     except BaseException:

@@ -10,8 +10,8 @@ from typing import Any
 
 from tingzhun.core.errors import StorageError, WorkspaceError
 from tingzhun.core.messages import Message
+from tingzhun.workspace.storage.folder import DATABASE, keep_reserve, release_reserve
 
-DATABASE = "workspace.sqlite"
 VERSION = 3
 
 _APPLICATION = int.from_bytes(b"TZhn")
@@ -26,15 +26,13 @@ class Database:
         self.watchers: set[Callable[[], object]] = set()  # told of each of this process's writings
         with self._faults():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(
-                folder / DATABASE, _BUSY_TIMEOUT, isolation_level=None, check_same_thread=False
-            )
-        self._connection.row_factory = sqlite3.Row
+            with suppress(FileExistsError):  # SQLite gives its other files this one's mode
+                (folder / DATABASE).touch(0o600, exist_ok=False)
         try:
-            self._open()
-        except BaseException:
-            self.close()
-            raise
+            self._connect("NORMAL")
+        except StorageError:
+            # On a full disk, it has no room for the index by which processes share it.
+            self._connect("EXCLUSIVE")
 
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._faults():
@@ -43,6 +41,17 @@ class Database:
     def value(self, query: str, *values: object) -> Any:
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
+
+    # These stand in for RETURNING, which the SQLite of Debian 11 and RHEL 9 lacks.
+    def insert(self, query: str, *values: object) -> int:
+        """Insert a row, and return its id."""
+        with self._lock, self._faults():
+            return int(self._connection.execute(query, values).lastrowid or 0)
+
+    def write(self, query: str, *values: object) -> int:
+        """Run a statement, and return the number of rows that it changed."""
+        with self._lock, self._faults():
+            return self._connection.execute(query, values).rowcount
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -61,6 +70,17 @@ class Database:
                 raise
         self.wake_watchers()
 
+    @contextmanager
+    def deleting(self) -> Iterator[None]:
+        """Open a transaction that has the reserved room, so that a full disk can be cleared."""
+        with self._lock:
+            release_reserve(self.folder)
+            try:
+                with self.transaction():
+                    yield
+            finally:
+                keep_reserve(self.folder)
+
     def wake_watchers(self) -> None:
         for watcher in tuple(self.watchers):
             watcher()
@@ -69,16 +89,33 @@ class Database:
         """Empty the write-ahead log, so that it keeps no copy of what was deleted."""
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def snapshot(self, path: Path) -> list[str]:
-        """Copy the database to a new file, and return the audio files that the copy names."""
-        self.rows("VACUUM INTO ?", str(path))
+    def snapshot(self, path: Path) -> dict[str, bool]:
+        """Copy the database to a new file. Return its audio files, and whether each is trashed."""
+        try:
+            with self._lock:
+                self._connection.execute("VACUUM INTO ?", [str(path)])
+        except sqlite3.OperationalError as error:  # a fault of the copy's disk, not of ours
+            raise OSError(0, str(error)) from error
         with closing(sqlite3.connect(path)) as copy:
             copy.execute("PRAGMA journal_mode = WAL")
-            return [name for (name,) in copy.execute("SELECT audio FROM recordings")]
+            return dict(copy.execute("SELECT audio, is_trashed FROM recordings"))
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _connect(self, locking: str) -> None:
+        with self._faults():
+            self._connection = sqlite3.connect(
+                self.folder / DATABASE, _BUSY_TIMEOUT, isolation_level=None, check_same_thread=False
+            )
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self.rows(f"PRAGMA locking_mode = {locking}")
+            self._open()
+        except BaseException:
+            self.close()
+            raise
 
     def _open(self) -> None:
         version = self._version()

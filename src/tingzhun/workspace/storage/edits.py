@@ -35,12 +35,10 @@ class EditTable:
     ) -> int:
         """Add an edit and return its number. What its author has undone can't be redone then."""
         self._database.rows(f"DELETE FROM edits WHERE {_OWN} AND is_undone", recording, author)
-        return int(
-            self._database.value(
-                "INSERT INTO edits (recording, operation, author, key, revision) "
-                "VALUES (?, ?, ?, ?, ?) RETURNING id",
-                *(recording, operation, author, key, revision),
-            )
+        return self._database.insert(
+            "INSERT INTO edits (recording, operation, author, key, revision) "
+            "VALUES (?, ?, ?, ?, ?)",
+            *(recording, operation, author, key, revision),
         )
 
     def next_step(self, recording: int, author: str | None, *, forward: bool) -> StoredEdit | None:
@@ -74,8 +72,8 @@ class EditTable:
         return patches
 
     def add_patch(self, edit: int, patch: Patch) -> None:
-        number = self._database.value(
-            "INSERT INTO patches (edit, hunks) VALUES (?, ?) RETURNING id",
+        number = self._database.insert(
+            "INSERT INTO patches (edit, hunks) VALUES (?, ?)",
             *(edit, compact_json(dump_hunks(patch.hunks))),
         )
         query = f"INSERT INTO outlines (patch, is_after, {FIELDS}) VALUES (?{', ?' * 9})"
@@ -84,17 +82,17 @@ class EditTable:
                 self._database.rows(query, number, is_after, *row_of(draft))
 
     def next_revision(self) -> int:
-        return int(
-            self._database.value(
+        with self._database.transaction():
+            self._database.write(
                 "INSERT INTO settings VALUES ('revision', 1) "
-                "ON CONFLICT DO UPDATE SET value = value + 1 RETURNING value"
+                "ON CONFLICT (name) DO UPDATE SET value = value + 1"
             )
-        )
+            return int(self._database.value("SELECT value FROM settings WHERE name = 'revision'"))
 
     def save_receipt(self, recording: int, author: str, key: str, revision: int) -> None:
         """Record the key that keeps an edit from being made twice."""
-        query = "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?) RETURNING 1"
-        if not self._database.rows(query, key, author, revision, recording):
+        query = "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?)"
+        if not self._database.write(query, key, author, revision, recording):
             raise WorkspaceError(Message("edit_repeated", key=key))
 
     def has_receipt(self, key: str) -> bool:

@@ -11,16 +11,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tingzhun.audio.decoding import stated_length
-from tingzhun.core.errors import AudioError, NotFoundError, TingzhunError, WorkspaceError
+from tingzhun.audio.containers import stated_length
+from tingzhun.core.errors import (
+    AudioError,
+    NotFoundError,
+    OutputError,
+    StorageError,
+    TingzhunError,
+    WorkspaceError,
+)
 from tingzhun.core.messages import Message, dump_message, load_message, renamed
 from tingzhun.core.units import Seconds
 from tingzhun.formats.files import writing_whole
+from tingzhun.runtime.cache import checksum
+from tingzhun.runtime.scratch import scratch, sync_names
 from tingzhun.workspace.storage.database import Database
+from tingzhun.workspace.storage.folder import AUDIO
 
-AUDIO = "audio"
 MAX_NAME_LENGTH = 255
 
+_STORED_NAME = re.compile(r"[0-9a-f]{32}(\.\w+)?")
 _TOPIC_USERS = ("recordings", "utterances", "outlines")
 
 
@@ -44,6 +54,11 @@ class Recording:
     @property
     def is_live(self) -> bool:
         return bool(self.options.get("is_live"))
+
+    @property
+    def track(self) -> int | None:
+        """Its audio track, if one was given or chosen."""
+        return self.options.get("track")
 
     @property
     def end(self) -> Seconds:
@@ -88,27 +103,37 @@ class RecordingTable:
         is_sample: bool = False,
     ) -> Recording:
         """Add a recording. Its audio is on the disk, and has opened, before any row names it."""
-        copy = self._folder / f"{uuid.uuid4().hex}{safe_suffix(name)}"
-        name, checksum = _tidy(name), hashlib.sha256()
-        with writing_whole(copy) as file:
-            for block in blocks:
-                file.write(block)
-                checksum.update(block)
-        try:
-            length = None if is_sample or options.get("is_live") else stated_length(copy)
-            number = self._database.value(
-                "INSERT INTO recordings (name, audio, digest, options, speaker, topic, is_sample, "
-                "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                *(name, copy.name, checksum.hexdigest(), json.dumps(options), speaker, topic),
-                *(is_sample, length),
-            )
-        except TingzhunError as error:
-            copy.unlink()
-            raise type(error)(renamed(error, copy, name)) from error
+        audio = f"{uuid.uuid4().hex}{_safe_suffix(name)}"
+        name, sha256 = _tidy(name), hashlib.sha256()
+        with scratch(self._folder) as folder:
+            copy = folder / audio
+            try:
+                with writing_whole(copy, is_private=True) as file:
+                    for block in blocks:
+                        file.write(block)
+                        sha256.update(block)
+                is_whole_file = not (is_sample or options.get("is_live"))
+                length = stated_length(copy, options.get("track")) if is_whole_file else None
+            except TingzhunError as error:
+                place = self._folder if isinstance(error, OutputError) else name
+                raise type(error)(renamed(error, copy, place)) from error
+            with self._database.transaction():  # or `purge_trash` could take it for a stray
+                number = self._database.insert(
+                    "INSERT INTO recordings (name, audio, digest, options, speaker, topic, "
+                    "is_sample, length) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    *(name, audio, sha256.hexdigest(), json.dumps(options), speaker, topic),
+                    *(is_sample, length),
+                )
+                copy.replace(self._folder / audio)
+                sync_names(self._folder)
         return self.get(number)
 
     def rename(self, recording: int, name: str) -> None:
         self.change(self.get(recording).id, name=_tidy(name))
+
+    def set_option(self, recording: int, name: str, value: object) -> None:
+        with self._database.transaction():
+            self.change(recording, options=json.dumps(self.get(recording).options | {name: value}))
 
     def set_note(self, recording: int, note: str | None) -> None:
         """Store a message by its code, so that it can be shown in either language."""
@@ -122,9 +147,9 @@ class RecordingTable:
             query = f"UPDATE recordings SET {changes} WHERE id = ?"
             self._database.rows(query, *columns.values(), recording)
 
-    def find_sample(self, speaker: str, checksum: str) -> Recording | None:
+    def find_sample(self, speaker: str, sha256: str) -> Recording | None:
         """Return the recording with that content that is kept to learn the speaker from."""
-        found = self._select("is_sample AND speaker = ? AND digest = ?", speaker, checksum)
+        found = self._select("is_sample AND speaker = ? AND digest = ?", speaker, sha256)
         return next(iter(found), None)
 
     def settings_row(self, recording: int) -> tuple[str, int | None] | None:
@@ -145,8 +170,13 @@ class RecordingTable:
         if text is None:
             return None
         known = self._database.value("SELECT id FROM topics WHERE text = ?", text)
-        query = "INSERT INTO topics (text) VALUES (?) RETURNING id"
-        return int(known or self._database.value(query, text))
+        query = "INSERT INTO topics (text) VALUES (?)"
+        return int(known or self._database.insert(query, text))
+
+    def is_in_use(self, recording: int) -> bool:
+        """Return whether it exists, as a sample too, and is not in the trash."""
+        query = "SELECT 1 FROM recordings WHERE id = ? AND NOT is_trashed"
+        return bool(self._database.value(query, recording))
 
     def purge(self, recording: int) -> None:
         self._purge("id = ?", recording)
@@ -155,33 +185,46 @@ class RecordingTable:
         self._purge("id = ? AND id NOT IN (SELECT recording FROM edits)", recording)
 
     def purge_trash(self) -> list[int]:
+        """Remove the trash for good, and any audio that a crash has left without a row."""
+        with self._database.transaction():
+            named = {audio for (audio,) in self._database.rows("SELECT audio FROM recordings")}
+            for path in self._folder.glob("*"):
+                if _STORED_NAME.fullmatch(path.name) and path.name not in named:
+                    remove_audio(path)
         return self._purge("is_trashed")
 
     def purge_samples_of(self, speaker: str) -> list[int]:
         return self._purge("is_sample AND speaker = ?", speaker)
 
     def _purge(self, condition: str, *values: object) -> list[int]:
-        """Remove them for good: rows before files, so a crash leaves no row without audio."""
-        database = self._database
-        with database.transaction():
-            rows = database.rows(
-                f"DELETE FROM recordings WHERE {condition} RETURNING id, audio", *values
-            )
+        """Remove them for good. A row goes only after its file, so that no audio stays unseen."""
+        database, purged, fault = self._database, [], None
+        with database.deleting():
+            query = f"SELECT id, audio FROM recordings WHERE {condition}"
+            for number, audio in database.rows(query, *values):
+                try:
+                    remove_audio(self._path(audio))
+                    purged.append(number)
+                except StorageError as error:
+                    fault = error
+            for number in purged:
+                database.write("DELETE FROM recordings WHERE id = ?", number)
             users = (f"SELECT topic FROM {table} WHERE topic" for table in _TOPIC_USERS)
             used = " UNION ".join([*users, "SELECT terms FROM recordings WHERE terms"])
             database.rows(f"DELETE FROM topics WHERE id NOT IN ({used})")
             database.rows("DELETE FROM changes WHERE recording NOT IN (SELECT id FROM recordings)")
-        for _, audio in rows:
-            self._path(audio).unlink(missing_ok=True)
         database.scrub()
-        return [number for number, _ in rows]
+        if fault:
+            raise fault
+        return purged
 
     def _move(self, recording: int, *, to_trash: bool) -> None:
-        query = "UPDATE recordings SET is_trashed = ? WHERE id = ? AND is_trashed != ? RETURNING 1"
-        if not self._database.rows(query, to_trash, recording, to_trash):
-            if to_trash:
-                raise NotFoundError(Message("no_recording", recording=recording))
-            raise NotFoundError(Message("not_in_trash", recording=recording))
+        query = "UPDATE recordings SET is_trashed = ? WHERE id = ? AND is_trashed != ?"
+        with self._database.deleting():
+            if not self._database.write(query, to_trash, recording, to_trash):
+                if to_trash:
+                    raise NotFoundError(Message("no_recording", recording=recording))
+                raise NotFoundError(Message("not_in_trash", recording=recording))
 
     def _select(self, condition: str, *values: object) -> list[Recording]:
         own = "FROM utterances WHERE recording = recordings.id"
@@ -208,7 +251,15 @@ def _with_note(row: Sequence[Any]) -> Sequence[Any]:
     return *rest, load_message(json.loads(note)) if is_coded else note
 
 
-def safe_suffix(name: str) -> str:
+def remove_audio(path: Path) -> None:
+    """Delete a file of audio. Windows refuses while any program has it open, which is an error."""
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(Message("audio_stays", place=path, cause=error.strerror)) from error
+
+
+def _safe_suffix(name: str) -> str:
     """Return a user's file name's suffix if it is plain, and otherwise ""."""
     suffix = re.search(r"\.\w{1,8}$", name.lower(), re.ASCII)
     return suffix[0] if suffix else ""
@@ -229,7 +280,6 @@ def _tidy(name: str) -> str:
 
 def digest(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checksum(path)
     except OSError as error:
         raise AudioError(Message("cause", place=path, cause=error.strerror)) from error

@@ -86,7 +86,8 @@ class SpeakerTable:
         """
         self._database.rows(
             "INSERT INTO speakers VALUES (?1, nullif(?2, ''), nullif(?3, ''), ?4) "
-            f"ON CONFLICT DO UPDATE SET is_declared = iif({_IS_SHOWN}, is_declared, ?4), "
+            "ON CONFLICT (name) DO UPDATE SET "
+            f"is_declared = CASE WHEN {_IS_SHOWN} THEN is_declared ELSE ?4 END, "
             "accent = nullif(coalesce(?2, accent), ''), "
             "gender = nullif(coalesce(?3, gender), '')",
             *(name := tidy_name(name), accent, gender, stays),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.storage.edits import EditTable
+from tingzhun.workspace.storage.folder import keep_reserve, make_private, remove_leftovers
 from tingzhun.workspace.storage.proposals import ProposalTable
 from tingzhun.workspace.storage.recordings import RecordingTable
 from tingzhun.workspace.storage.speakers import SpeakerTable
@@ -19,6 +20,9 @@ class Storage:
     def __init__(self, folder: Path, lexicon: Lexicon) -> None:
         self.folder = folder
         self._database = database = open_database(folder)
+        make_private(folder)
+        remove_leftovers(folder)
+        keep_reserve(folder)
         self.recordings = RecordingTable(database)
         self.utterances = UtteranceTable(database, lexicon)
         self.edits = EditTable(database)

@@ -154,11 +154,12 @@ class UtteranceTable:
         database = self._database
         with database.transaction():
             updates = ", ".join(f"{name} = excluded.{name}" for name in _SAVED.split(", ")[2:])
-            [row] = database.rows(
+            number = database.insert(
                 f"INSERT INTO utterances ({_SAVED}, is_delivered) VALUES (?{', ?' * 10}) "
-                f"ON CONFLICT DO UPDATE SET {updates} RETURNING *",
+                f"ON CONFLICT (id) DO UPDATE SET {updates}",
                 *(*row_of(draft), draft.revision, draft.text, draft.is_delivered),
             )
+            [row] = database.rows("SELECT * FROM utterances WHERE id = ?", draft.id or number)
             draft = draft_of(row)
             database.rows("DELETE FROM syllables WHERE utterance = ?", draft.id)
             pairs = [] if draft.is_confirmed else [*pairs_of_columns(draft.columns, self._lexicon)]

@@ -62,7 +62,7 @@ class WordTable:
                     "WHERE words.text = ?",
                     text,
                 )
-                if not self._database.rows("DELETE FROM words WHERE text = ? RETURNING 1", text):
+                if not self._database.write("DELETE FROM words WHERE text = ?", text):
                     raise WorkspaceError(Message("word_not_learned", text=text))
         self._database.scrub()
 

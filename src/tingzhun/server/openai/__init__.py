@@ -1,0 +1,1 @@
+"""What the OpenAI endpoint takes, does and answers."""
