@@ -20,7 +20,7 @@ from tingzhun import Column, Recognizer
 from tingzhun.evaluation.metrics import normalise
 from tingzhun.evaluation.scoring import hear
 from tingzhun.formats.tables.manifests import read_manifest
-from tingzhun.language.numerals import NUMERALS
+from tingzhun.language.numbers.values import NUMERALS
 
 NAME_TAGS = ("nr", "ns", "nt", "nz")
 

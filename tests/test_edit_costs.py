@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
-from serving import serving, until
+from serving import TOKEN, serving, until
 
 from tingzhun.server.service import Limits
 
@@ -20,7 +20,8 @@ def stored_bytes(workspace):
 
 def start_upload(server):
     raw = socket.create_connection(("127.0.0.1", server.port))
-    raw.sendall(b"POST /api/recordings HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\nx")
+    request = f"POST /api/recordings?token={TOKEN} HTTP/1.1\r\nHost: localhost\r\n"
+    raw.sendall(f"{request}Content-Length: 999\r\n\r\nx".encode())
     return raw
 
 

@@ -70,7 +70,7 @@ def test_times_hold_across_ten_minutes_of_silence(recognizer):
 
 def test_times_follow_a_video_whose_sound_starts_late_and_has_a_gap(recognizer, tmp_path):
     video = save_video(tmp_path / "a.mkv", [(2.5, speech("profit")), (11, speech("weather"))], 16)
-    with pytest.warns(DamagedAudioWarning, match="s of sound is missing at 4.6 s"):
+    with pytest.warns(DamagedAudioWarning, match="6.4 s of sound is missing, first at 4.6 s"):
         starts = [utterance.start for utterance in recognizer.transcribe(video).utterances]
     assert starts == pytest.approx([2.5, 11], abs=0.1)
 

@@ -66,6 +66,11 @@ def test_format_2(released):
         assert workspace.recordings.text(recording.terms) == "预算\n北京"
         assert workspace.recordings.text(recording.topic) == "项目周会\n年度预算\n"
         assert workspace.edit.has_receipt("k1")
+        hits = workspace.search("章雯博")
+        assert [(hit.utterance, hit.is_by_sound) for hit in hits] == [
+            (drafts[0].id, False),
+            (drafts[2].id, True),
+        ]
         assert [word.text for word in workspace.words.all()] == ["章雯博"]
         assert [(s.name, s.accent) for s in workspace.speakers.all()] == [("主持人", "north")]
         assert len(workspace.recordings.all(trashed=True)) == 1

@@ -107,7 +107,7 @@ def test_waiting_edits_never_reach_another_workspace(workspace, recognizer, tabs
         before = other.utterance(1).text
         with serving(other, port=server.port):
             expect(page.locator("#setbacks")).to_contain_text("another workspace")
-            page.reload()
+            page.goto(f"{server.page}#/1")  # each workspace has a cookie of its own
             expect(text(page, 0)).to_have_text(before)
             expect(page.locator("#setbacks")).to_contain_text("another workspace")
         assert other.utterance(1).text == before

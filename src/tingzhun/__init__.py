@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tingzhun.core.terms import Term
     from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
     from tingzhun.domain.guidance import Guidance
+    from tingzhun.language.written_form import written_form
     from tingzhun.recognizer import Recognizer
     from tingzhun.workspace.editing.drafts import Draft
     from tingzhun.workspace.workspace import Workspace
@@ -48,12 +49,14 @@ __all__ = [
     "Word",
     "Workspace",
     "WorkspaceError",
+    "written_form",
 ]
 # The lightest first.
 _MODULES = (
     "core.errors",
     "core.terms",
     "core.transcript",
+    "language.written_form",
     "domain.guidance",
     "recognizer",
     "workspace.workspace",

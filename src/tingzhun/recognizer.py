@@ -28,7 +28,9 @@ from tingzhun.core.options import (
     Channels,
     ChineseScript,
     Mode,
+    Numbers,
     SpeakerCount,
+    Style,
     check_choice,
     check_speaker_count,
 )
@@ -39,6 +41,7 @@ from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.language.pinyin import read
+from tingzhun.language.styles import restyled
 from tingzhun.language.syllables import Syllable
 from tingzhun.language.tokens import is_han
 from tingzhun.language.written_form import in_script, write_words
@@ -61,6 +64,8 @@ class Recognizer:
         *,
         mode: Mode = "accurate",
         script: ChineseScript = "simplified",
+        numbers: Numbers = "digits",
+        style: Style = "verbatim",
         whisper: str | Path | None = None,
         bert: str | Path = BERT,
         phone_model: str | Path | None = None,
@@ -71,7 +76,9 @@ class Recognizer:
     ) -> None:
         check_choice("mode", mode, Mode)
         check_choice("script", script, ChineseScript)
-        self.script = script
+        check_choice("numbers", numbers, Numbers)
+        check_choice("style", style, Style)
+        self.script, self._numbers, self._style = script, numbers, style
         self._keep_lattices = keep_lattices
         self._lexicon = Lexicon()
         phones = Path(phone_model) if phone_model else None
@@ -146,7 +153,12 @@ class Recognizer:
 
         `voices` has the embeddings of speakers who are to go by their names.
         """
-        found = ((utterance, each) for each in heard if (utterance := self.search(each, guidance)))
+        results = self._with_sentences_joined(
+            (self._result(each, guidance), each) for each in heard
+        )
+        found = (
+            (own, each) for result, each in results if (own := self.write(result, each.speaker))
+        )
         if speakers is None:
             yield from (utterance for utterance, _ in found)
         else:
@@ -165,7 +177,7 @@ class Recognizer:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
         check_choice("channels", channels, Channels)
         heard = self.hear(find_segments(read_arrays(chunks, sample_rate), channels), look_ahead=0)
-        return self.search_all(heard, guidance)
+        return filter(None, (self.search(each, guidance) for each in heard))
 
     def listen(
         self,
@@ -225,8 +237,7 @@ class Recognizer:
 
     def search(self, heard: TimedEvidence, guidance: GuidanceSource = None) -> Utterance | None:
         """Search an utterance's evidence. Return None if it turns out to hold no words."""
-        chosen = guidance(heard) if callable(guidance) else guidance
-        return self.write(self.searcher.search(heard, chosen or Guidance()), heard.speaker)
+        return self.write(self._result(heard, guidance), heard.speaker)
 
     def transcribe_syllables(self, source: Source) -> list[list[Syllable]]:
         """Return a lone name's syllables: as they were heard, and as its likeliest words read."""
@@ -245,7 +256,9 @@ class Recognizer:
 
     def write(self, found: SearchResult, speaker: str | None) -> Utterance | None:
         """Turn a search's result into the written form. Return None if it has no words."""
-        words = write_words(found.columns, found.marks, self._lexicon, found.understanding.terms)
+        words = write_words(
+            found.columns, found.marks, self._lexicon, found.understanding.terms, found.in_digits
+        )
         if not words:
             return None
         utterance = Utterance(
@@ -258,4 +271,25 @@ class Recognizer:
             lattice=found.lattice if self._keep_lattices else None,
             understanding=found.understanding,
         )
-        return in_script(utterance, self.script)
+        styled = restyled(utterance, self._numbers, self._style, self._lexicon)
+        return styled and in_script(styled, self.script)
+
+    def _result(self, heard: TimedEvidence, guidance: GuidanceSource) -> SearchResult:
+        chosen = guidance(heard) if callable(guidance) else guidance
+        return self.searcher.search(heard, chosen or Guidance())
+
+    def _with_sentences_joined(
+        self, results: Iterable[tuple[SearchResult, TimedEvidence]]
+    ) -> Iterator[tuple[SearchResult, TimedEvidence]]:
+        """Hold each result back until the next shows whether its sentence goes on."""
+        held = None
+        for result, heard in results:
+            if held:
+                is_same = held[1].speaker == heard.speaker
+                mark = (
+                    self.searcher.mark_between(held[0].columns, result.columns) if is_same else None
+                )
+                yield held if mark is None else (held[0].closed_with(mark), held[1])
+            held = result, heard
+        if held:
+            yield held

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
 from typing import BinaryIO
 
@@ -125,3 +126,17 @@ def stated_length(source: Media, track: int | None = None) -> Seconds | None:
 def channel_count(source: Media, track: int | None = None) -> int:
     with open_media(source) as media:
         return media.sound(track).codec_context.channels
+
+
+def stated_day(path: Path) -> date | None:
+    """Return the day on which the file says that it was recorded."""
+    with open_media(path) as media, suppress(ValueError):
+        stated = datetime.fromisoformat(media.container.metadata.get("creation_time", ""))
+        if stated.year > 1980:  # a clock that was never set states 1904 or 1970
+            return stated.astimezone().date()
+    return None
+
+
+def recorded_on(path: Path) -> date:
+    """Return the day that a user's file states, or else that on which it was last changed."""
+    return stated_day(path) or date.fromtimestamp(path.stat().st_mtime)

@@ -1,9 +1,8 @@
 """`tingzhun align`"""
 
-import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from tingzhun.cli.console import counted, needs_ascii_json, progress_bar, report, show
 from tingzhun.cli.options import (
@@ -13,10 +12,11 @@ from tingzhun.cli.options import (
     WorkspaceFolder,
     WritingOptions,
     choice,
+    output_format,
 )
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
-from tingzhun.core.options import TextFormat
+from tingzhun.core.options import OutputFormat
 
 
 def align(
@@ -24,7 +24,7 @@ def align(
     text: Path,
     /,
     *,
-    format: Annotated[TextFormat | None, choice(TextFormat)] = None,
+    format: Annotated[OutputFormat | None, choice(OutputFormat)] = None,
     output: Path | None = None,
     overwrite: Overwrite = False,
     store: bool = False,
@@ -44,15 +44,22 @@ def align(
         store: Also keep it in the workspace, for the workbench.
     """
     from tingzhun.audio.containers import stated_length
+    from tingzhun.audio.muxing import check_has_video
     from tingzhun.core.units import to_milliseconds
-    from tingzhun.formats.files import check_new, check_writable, write_whole
-    from tingzhun.formats.transcripts.rendering import clock, render
+    from tingzhun.formats.files import check_new, check_writable, writing_whole
+    from tingzhun.formats.transcripts.rendering import render, write_file
     from tingzhun.formats.transcripts.script_files import read_script
+    from tingzhun.formats.transcripts.subtitles import clock
+    from tingzhun.language.styles import restyled
     from tingzhun.language.written_form import in_script
     from tingzhun.text_alignment.alignment import align_script
     from tingzhun.workspace.workspace import Workspace
 
     sentences, length = read_script(text), stated_length(audio, track)
+    is_unknown = output and output.suffix.lower()[1:] not in get_args(OutputFormat)
+    form = output_format(format or ("srt" if is_unknown else None), output, OutputFormat, "srt")
+    if form in ("mkv", "mp4"):
+        check_has_video(audio)
     if output:
         check_new(output, overwrite=overwrite)
         check_writable(output.parent)
@@ -66,18 +73,17 @@ def align(
         except FormatError as error:
             raise FormatError(Message("cause", place=text, cause=error)) from error
 
-    suffix = output.suffix.lower()[1:] if output else ""
-    form = format or (suffix if suffix in ("txt", "json", "vtt") else "srt")
-    found = (in_script(each, writing.script) for each in result.transcript.utterances)
-    is_ascii = not output and needs_ascii_json()
-    timed = "".join(render(found, form, str(audio), writing.cue_style(), is_ascii))
-    if form == "json":
-        whole = json.loads(timed) | {"disagreements": list(map(asdict, result.disagreements))}
-        timed = f"{json.dumps(whole, ensure_ascii=is_ascii)}\n"
+    lexicon, layout = recognizer.searcher.lexicon, writing.layout(audio)
+    styled = (
+        restyled(u, writing.numbers, writing.style, lexicon) for u in result.transcript.utterances
+    )
+    found = (in_script(each, writing.script) for each in styled if each)
+    layout = replace(layout, more={"disagreements": list(map(asdict, result.disagreements))})
     if output:
-        write_whole(output, timed.encode())
+        with writing_whole(output) as file:
+            write_file(file, found, form, layout)
     else:
-        show(timed)
+        show("".join(render(found, form, replace(layout, ascii_only=needs_ascii_json()))))
 
     for each in result.disagreements:
         texts = " | heard: ".join(filter(None, [each.script, each.heard]))

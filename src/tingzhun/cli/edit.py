@@ -1,5 +1,6 @@
 """`tingzhun edit`. Each action prints every utterance that it has changed, there or elsewhere."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -178,6 +179,37 @@ def confirm(utterance: _UtteranceNumber, /, *, options: _EditOptions = _EditOpti
     """
     with _editing(utterance, options) as (edit, draft):
         edit.confirm(draft)
+
+
+@app.command
+def number(
+    utterance: _UtteranceNumber, place: _Offset, /, *, options: _EditOptions = _EditOptions()
+) -> None:
+    """Switch the number after a place between digits and characters.
+
+    Example: tingzhun edit number 1 4
+    """
+    with _editing(utterance, options) as (edit, draft):
+        edit.switch_number(draft, place)
+
+
+@app.command
+def name(
+    recording: RecordingNumber, label: str, name: str, /, *, options: _EditOptions = _EditOptions()
+) -> None:
+    """Name the speaker of all the utterances that have one label.
+
+    Example: tingzhun edit name 1 "speaker 2" 主持人
+
+    Args:
+        label: As `recordings show` has it. A number stands for that speaker.
+    """
+    number = re.fullmatch(r"(?i:speaker|说话人|說話人)? ?(\d+)", label)
+    with (
+        open_workspace(options.workspace, options.models) as opened,
+        _showing_changes(opened, recording),
+    ):
+        opened.edit.name_speaker(recording, f"speaker {number[1]}" if number else label, name)
 
 
 @app.command

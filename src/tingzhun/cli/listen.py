@@ -13,9 +13,11 @@ from tingzhun.cli.console import needs_ascii_json, report, show
 from tingzhun.cli.options import (
     Amount,
     GuidanceOptions,
+    NumbersOption,
     Positive,
     RecognizerOptions,
     ScriptOption,
+    StyleOption,
     TextOrJson,
     choice,
 )
@@ -36,6 +38,8 @@ def listen(
     segment: Amount = SEGMENT_SECONDS,
     format: TextOrJson = "txt",
     script: ScriptOption = "simplified",
+    numbers: NumbersOption = "digits",
+    style: StyleOption = "verbatim",
     guidance: GuidanceOptions = GuidanceOptions(),
     models: RecognizerOptions = RecognizerOptions(),
 ) -> None:
@@ -56,7 +60,10 @@ def listen(
 
     rate, blocks = (rate, _piped()) if source == "-" else _microphone(source)
     decoder = RawDecoder(encoding if source == "-" else "pcm16", rate)
-    recognizer, captions = models.load(script=script), _Captions(is_json=format == "json")
+    recognizer, captions = (
+        models.load(script=script, numbers=numbers, style=style),
+        _Captions(is_json=format == "json"),
+    )
     stream = LiveStream(
         lambda: recognizer,
         Nowhere(lambda: recognizer, guidance.load(lambda: recognizer)),

@@ -20,6 +20,7 @@ from tingzhun.cli import (
     listen,
     models,
     recordings,
+    search,
     serve,
     train,
     transcribe,
@@ -62,8 +63,8 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
 
 _COMMANDS = (
     transcribe.transcribe, transcribe.batch, serve.serve, listen.listen, align.align, domain.app,
-    recordings.app, edit.app, recordings.export, learn.learn, learn.speakers, learn.words,
-    workspace.app, models.app, transcribe.candidates, evaluate.evaluate, evaluate.tune,
+    recordings.app, edit.app, recordings.export, search.search, learn.learn, learn.speakers,
+    learn.words, workspace.app, models.app, transcribe.candidates, evaluate.evaluate, evaluate.tune,
     experiment.app, train.train, completion,
 )  # fmt: skip
 for command in _COMMANDS:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from cyclopts import Parameter, Token, validators
 
+from tingzhun.core.errors import OutputError
 from tingzhun.core.messages import Message
 from tingzhun.core.options import (
     BERT,
@@ -15,14 +16,18 @@ from tingzhun.core.options import (
     Channels,
     ChineseScript,
     Mode,
+    Numbers,
     Punctuation,
     SpeakerCount,
+    Style,
+    TextFormat,
     check_speaker_count,
 )
 
 if TYPE_CHECKING:
     from tingzhun.domain.guidance import Guidance
     from tingzhun.formats.transcripts.cues import CueStyle
+    from tingzhun.formats.transcripts.rendering import Layout
     from tingzhun.recognizer import Recognizer
     from tingzhun.workspace.workspace import Workspace
 
@@ -68,6 +73,12 @@ TextOrJson = Annotated[Literal["txt", "json"], choice(Literal["txt", "json"])]
 SeveralFiles = Annotated[list[Path], Parameter(consume_multiple=True)]
 ScriptOption = Annotated[
     ChineseScript, choice(ChineseScript), Parameter(help="Which characters to write.")
+]
+NumbersOption = Annotated[
+    Numbers, choice(Numbers), Parameter(help="spoken writes numbers as they were said.")
+]
+StyleOption = Annotated[
+    Style, choice(Style), Parameter(help="clean leaves out fillers and stutters.")
 ]
 Track = Annotated[
     int | None,
@@ -187,8 +198,12 @@ class DiarizationOptions:
 @dataclass(frozen=True, kw_only=True)
 class WritingOptions:
     script: ScriptOption = "simplified"
+    numbers: NumbersOption = "digits"
+    style: StyleOption = "verbatim"
+    times: bool = False
+    "In minutes, give each paragraph's time."
     line_width: Positive = LINE_WIDTH
-    "The maximum number of characters in a subtitle line."
+    "The maximum width of a subtitle line, in characters. A Latin letter counts half."
     min_duration: Annotated[Amount, Parameter(alias="--least-duration")] = 0
     "The minimum duration of a subtitle, in seconds."
     punctuation: Annotated[Punctuation, choice(Punctuation)] = "keep"
@@ -200,6 +215,26 @@ class WritingOptions:
         from tingzhun.formats.transcripts.cues import CueStyle
 
         return CueStyle(self.line_width, self.min_duration, self.punctuation, not self.no_names)
+
+    def layout(self, path: Path) -> "Layout":
+        """Return what the formats need in order to write a user's file's text."""
+        from tingzhun.audio.containers import recorded_on, stated_length
+        from tingzhun.formats.transcripts.minutes import Heading
+        from tingzhun.formats.transcripts.rendering import Layout
+
+        heading = Heading(path.stem, recorded_on(path), stated_length(path), self.times)
+        return Layout(str(path), self.cue_style(), heading, source=path)
+
+
+def output_format(given: str | None, output: Path | None, choices: object, usual: str) -> Any:
+    """Return the format that was given, or else that of the output's suffix."""
+    suffixes = {".zip" if each == "manifest" else f".{each}": each for each in get_args(choices)}
+    form = given or (suffixes.get(output.suffix.lower()) if output else usual)
+    if form is None:
+        raise OutputError(Message("unknown_suffix", place=output, names=", ".join(suffixes)))
+    if not output and form not in get_args(TextFormat):
+        raise OutputError(Message("needs_output", form=form))
+    return form
 
 
 def open_workspace(

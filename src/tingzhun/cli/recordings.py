@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from cyclopts import App
 
@@ -10,6 +10,7 @@ from tingzhun.cli.console import expand_folders, for_each_file, needs_ascii_json
 from tingzhun.cli.options import (
     DiarizationOptions,
     GuidanceOptions,
+    NumbersOption,
     Overwrite,
     RecognizerOptions,
     RecordingNumber,
@@ -18,10 +19,10 @@ from tingzhun.cli.options import (
     WritingOptions,
     choice,
     open_workspace,
+    output_format,
 )
-from tingzhun.core.errors import OutputError
 from tingzhun.core.messages import Message
-from tingzhun.core.options import EXPORT_SUFFIXES, ExportFormat
+from tingzhun.core.options import ExportFormat, FileFormat
 
 if TYPE_CHECKING:
     from tingzhun.workspace.editing.drafts import Draft
@@ -36,6 +37,7 @@ def add(
     /,
     *,
     track: Track = None,
+    numbers: NumbersOption = "digits",
     diarization: DiarizationOptions = DiarizationOptions(),
     guidance: GuidanceOptions = GuidanceOptions(),
     models: RecognizerOptions = RecognizerOptions(),
@@ -48,7 +50,7 @@ def add(
     with open_workspace(guidance.workspace, models, create=True) as opened:
         return for_each_file(
             expand_folders(files),
-            lambda path: _show_recording(opened.add(path, track=track, **options)),
+            lambda path: _show_recording(opened.add(path, track=track, numbers=numbers, **options)),
         )
 
 
@@ -97,7 +99,7 @@ def export(
     workspace: WorkspaceFolder = None,
     writing: WritingOptions = WritingOptions(),
 ) -> None:
-    """Write a stored recording as text, subtitles or minutes.
+    """Write a stored recording as text, subtitles, minutes or a subtitled video.
 
     Example: tingzhun export 1 --output minutes.docx
 
@@ -109,23 +111,25 @@ def export(
     from tingzhun.workspace import exporting
     from tingzhun.workspace.storage.folder import writing_out
 
-    form = format or (EXPORT_SUFFIXES.get(output.suffix.lower()) if output else "txt")
-    if form is None:
-        raise OutputError(Message("unknown_suffix", place=output, names=", ".join(EXPORT_SUFFIXES)))
+    form = output_format(format, output, ExportFormat, "txt")
+    how = exporting.Writing(
+        writing.script, writing.numbers, writing.style, writing.cue_style(), writing.times
+    )
     with open_workspace(workspace) as opened:
         if not opened.recordings.get(recording).is_complete:
             report(Message("warning", what=Message("partial_export")))
         if output:
             check_new(output, overwrite=overwrite)
-            has_audio = form == "manifest"
+            has_audio = form not in get_args(FileFormat)
             with writing_out(opened.folder, output) if has_audio else writing_whole(output) as file:
-                exporting.export(opened, recording, file, form, writing.script, writing.cue_style())
+                exporting.export(opened, recording, file, form, how)
             report(Message("wrote", output=output))
-        elif form in ("docx", "manifest"):
-            raise OutputError(Message("needs_output", form=form))
         else:
-            how = form, writing.script, writing.cue_style()
-            show("".join(exporting.as_text(opened, recording, *how, ascii_only=needs_ascii_json())))
+            show(
+                "".join(
+                    exporting.as_text(opened, recording, form, how, ascii_only=needs_ascii_json())
+                )
+            )
 
 
 @app.command

@@ -17,17 +17,21 @@ from tingzhun.cli.options import (
     Track,
     WritingOptions,
     choice,
+    output_format,
 )
-from tingzhun.core.options import TextFormat
+from tingzhun.core.errors import OutputError
+from tingzhun.core.messages import Message
+from tingzhun.core.options import FileFormat, OutputFormat
 
-_Format = Annotated[TextFormat, choice(TextFormat), Parameter(help="What to write.")]
+_Format = Annotated[FileFormat, choice(FileFormat), Parameter(help="What to write.")]
 
 
 def transcribe(
     files: list[Path],
     /,
     *,
-    format: _Format = "txt",
+    format: Annotated[OutputFormat | None, choice(OutputFormat)] = None,
+    output: Path | None = None,
     output_dir: Path | None = None,
     overwrite: Overwrite = False,
     candidates: bool = False,
@@ -38,29 +42,40 @@ def transcribe(
     guidance: GuidanceOptions = GuidanceOptions(),
     models: RecognizerOptions = RecognizerOptions(),
 ) -> int:
-    """Turn recordings into text or subtitles.
+    """Turn recordings into text, subtitles or minutes.
 
     Example: tingzhun transcribe talk.mp4 --format srt --terms names.xlsx --output-dir subtitles
 
     Args:
         files: Audio, video, or folders of them.
+        format: Otherwise that of the output's suffix, or txt.
+        output: Write this file instead of printing.
         output_dir: Write DIR/<stem>.<format> instead of printing.
         candidates: Show each character's candidates.
         lattice: Write each utterance's lattice into this folder, as HTK SLF.
     """
     from tingzhun.cli.transcriber import Job, Output, Transcriber
-    from tingzhun.formats.files import OutputFolder
+    from tingzhun.formats.files import OutputFolder, check_new, check_writable
 
-    paths = expand_folders(files)
+    paths = [*dict.fromkeys(expand_folders(files))]
+    form = format if format and output_dir else output_format(format, output, OutputFormat, "txt")
+    if output and (output_dir or paths[1:]):
+        raise OutputError(Message("one_output"))
+    if output:
+        check_new(output, overwrite=overwrite)
+        check_writable(output.parent)
     results, lattices = (
         OutputFolder(folder, overwrite=overwrite) if folder else None
         for folder in (output_dir, lattice)
     )
     job = Job(
-        format, diarization, writing, guidance, models, track, keep_lattices=lattice is not None
+        form, diarization, writing, guidance, models, track, keep_lattices=lattice is not None
     )
-    transcriber, output = Transcriber(job), Output(results, lattices, candidates, len(paths) > 1)
-    return for_each_file(dict.fromkeys(paths), lambda path: output.write(transcriber, path))
+    transcriber, target = (
+        Transcriber(job),
+        Output(output or results, lattices, candidates, len(paths) > 1),
+    )
+    return for_each_file(paths, lambda path: target.write(transcriber, path))
 
 
 def batch(

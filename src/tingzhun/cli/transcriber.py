@@ -1,5 +1,6 @@
 """Transcribing files for the command line, to the console, to a folder or on a cluster."""
 
+import io
 import itertools
 import logging
 import shutil
@@ -9,12 +10,14 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property, partial
+from operator import methodcaller
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from tqdm import tqdm
 
 from tingzhun.audio.containers import stated_length
+from tingzhun.audio.muxing import check_has_video
 from tingzhun.cli.console import (
     counted,
     needs_ascii_json,
@@ -32,11 +35,12 @@ from tingzhun.cli.options import (
 from tingzhun.core.errors import AudioError, TingzhunError
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.messages import Message, message_of, without_place
-from tingzhun.core.options import TextFormat
+from tingzhun.core.options import OutputFormat
 from tingzhun.core.transcript import Utterance
-from tingzhun.formats.files import OutputFolder, check_writable
+from tingzhun.diarization.turns import with_labels
+from tingzhun.formats.files import OutputFolder, check_writable, writing_whole
 from tingzhun.formats.lattices.slf import write_slf
-from tingzhun.formats.transcripts.rendering import draw_columns, render
+from tingzhun.formats.transcripts.rendering import draw_columns, render, write_file
 from tingzhun.jobs.batch import REPORT, Outcome, keep, on_cluster, plan, write_report
 from tingzhun.recognizer import Recognizer
 
@@ -49,7 +53,7 @@ logger = logging.getLogger(__name__)
 class Job:
     """How files are to be transcribed. It can be sent to a worker."""
 
-    format: TextFormat
+    format: OutputFormat
     diarization: DiarizationOptions
     writing: WritingOptions
     guidance: GuidanceOptions
@@ -66,8 +70,13 @@ class Transcriber:
     @cached_property
     def recognizer(self) -> Recognizer:
         """The models, loaded once a file has opened, so that a mistyped name costs no download."""
-        job = self.job
-        return job.models.load(script=job.writing.script, keep_lattices=job.keep_lattices)
+        job, writing = self.job, self.job.writing
+        return job.models.load(
+            script=writing.script,
+            numbers=writing.numbers,
+            style=writing.style,
+            keep_lattices=job.keep_lattices,
+        )
 
     def utterances(
         self,
@@ -82,16 +91,18 @@ class Transcriber:
         )
         return self.recognizer.search_all(watch(heard), self._guidance, diarization.speakers)
 
-    def render(self, utterances: Iterable[Utterance], path: Path, is_ascii: bool) -> Iterator[str]:
+    def write(self, file: BinaryIO, utterances: Iterable[Utterance], path: Path) -> None:
         job = self.job
-        return render(utterances, job.format, str(path), job.writing.cue_style(), is_ascii)
+        if job.format in ("md", "docx"):
+            utterances = with_labels(utterances, job.writing.script)
+        write_file(file, utterances, job.format, job.writing.layout(path))
 
 
 @dataclass(frozen=True)
 class Output:
     """Where `transcribe` puts each file's results, as they come."""
 
-    results: OutputFolder | None  # None prints them
+    results: OutputFolder | Path | None  # a folder, one file, or None to print them
     lattices: OutputFolder | None
     shows_candidates: bool
     names_files: bool
@@ -100,25 +111,37 @@ class Output:
         if path.is_dir():
             raise AudioError(Message("empty_folder", place=path))
         form, length = transcriber.job.format, stated_length(path, transcriber.job.track)
+        if form in ("mkv", "mp4"):
+            check_has_video(path)
         with progress_bar(path.name, length) as bar:
             found = transcriber.utterances(path, partial(counted, bar=bar))
             # Taking the first utterance finds an unreadable file before anything is printed.
             first = list(itertools.islice(found, 1))
-            if self.names_files and not self.results and form != "json":
-                show(f"==> {path} <==\n")
             found = self._with_side_outputs(itertools.chain(first, found), path, form)
-            parts = transcriber.render(found, path, not self.results and needs_ascii_json())
             outcome = Message("done") if first else Message("no_speech")
-            if self.results:
-                written = self.results.write(path.stem, form, parts)
+            if written := self._deliver(transcriber, found, path):
                 outcome = Message("done_and_wrote", outcome=outcome, written=written)
-            else:
-                for part in parts:
-                    show(part)
         report(Message("cause", place=path, cause=outcome))
 
+    def _deliver(
+        self, transcriber: Transcriber, found: Iterable[Utterance], path: Path
+    ) -> Path | None:
+        job, fill = transcriber.job, partial(transcriber.write, utterances=found, path=path)
+        if isinstance(self.results, OutputFolder):
+            return self.results.write(path.stem, job.format, fill)
+        if self.results:
+            with writing_whole(self.results) as file:
+                fill(file)
+            return self.results
+        if self.names_files and job.format != "json":
+            show(f"==> {path} <==\n")
+        layout = replace(job.writing.layout(path), ascii_only=needs_ascii_json())
+        for part in render(found, job.format, layout):
+            show(part)
+        return None
+
     def _with_side_outputs(
-        self, utterances: Iterable[Utterance], path: Path, form: TextFormat
+        self, utterances: Iterable[Utterance], path: Path, form: OutputFormat
     ) -> Iterator[Utterance]:
         # Columns must not end up inside subtitles or JSON that are being printed.
         stream = sys.stdout if self.results or form == "txt" else sys.stderr
@@ -130,7 +153,8 @@ class Output:
                 show(draw_columns(utterance.columns, shutil.get_terminal_size().columns), stream)
             if self.lattices and utterance.lattice:
                 name = f"{path.stem}-{number:04}"
-                self.lattices.write(name, "slf", write_slf(utterance.lattice, name))
+                data = "".join(write_slf(utterance.lattice, name)).encode(errors="backslashreplace")
+                self.lattices.write(name, "slf", methodcaller("write", data))
 
 
 def transcribe_archive(
@@ -147,16 +171,16 @@ def transcribe_archive(
     done, remarkable = 0, []
     try:
         for each in tqdm(keep(outcomes, results), total=len(left), unit="file", disable=None):
-            done += each.text is not None
-            remarkable += [replace(each, text=each.text and "")] if each.remarks else []
+            done += each.result is not None
+            remarkable += [replace(each, result=each.result and b"")] if each.remarks else []
     finally:
         _loaded.clear()
-        failed = sum(each.text is None for each in remarkable)
+        failed = sum(each.result is None for each in remarkable)
         for each in remarkable:
             for what in (Message("cause", place=each.path, cause=cause) for cause in each.remarks):
                 report(
                     Message("error", what=what)
-                    if each.text is None
+                    if each.result is None
                     else Message("warning", what=what)
                 )
         report_passed_over(passed_over)
@@ -173,7 +197,7 @@ def _outcome(run: str, job: Job, path: Path) -> Outcome:
         stated_length(path, job.track)
         transcriber = _transcriber(run, job)
         found = transcriber.utterances(path, on_notice=notices.append)
-        text = "".join(transcriber.render(found, path, is_ascii=False))
+        transcriber.write(result := io.BytesIO(), found, path)
     except AudioError as error:
         return Outcome(path, None, (without_place(message_of(error)),))
     except TingzhunError:
@@ -181,7 +205,7 @@ def _outcome(run: str, job: Job, path: Path) -> Outcome:
     except Exception as error:  # one odd file must not stop ten thousand
         logger.exception("%s", path)
         return Outcome(path, None, (Message("internal_fault", cause=repr(error)),))
-    return Outcome(path, text, tuple(notices))
+    return Outcome(path, result.getvalue(), tuple(notices))
 
 
 _loaded: dict[str, Transcriber] = {}  # for the run that this process last worked for

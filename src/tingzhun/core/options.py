@@ -6,21 +6,24 @@ from tingzhun.core.messages import Message
 
 Mode = Literal["accurate", "fast"]
 ChineseScript = Literal["simplified", "traditional"]
+Numbers = Literal["digits", "spoken"]
+Style = Literal["verbatim", "clean"]
 SpeakerCount = Literal["auto"] | int | None
 Channels = Literal["mix", "split"]
 AudioEncoding = Literal["pcm16", "mulaw", "alaw"]
 Punctuation = Literal["keep", "trim", "none"]
-TextFormat = Literal["txt", "json", "srt", "vtt"]
-ExportFormat = Literal[TextFormat, "docx", "manifest"]
+TextFormat = Literal["txt", "json", "srt", "vtt", "ass", "lrc", "md"]
+FileFormat = Literal[TextFormat, "docx"]
+OutputFormat = Literal[FileFormat, "mkv", "mp4"]
+ExportFormat = Literal[OutputFormat, "manifest"]
 
 
 WHISPERS = {"turbo": "openai/whisper-large-v3-turbo", "small": "openai/whisper-small"}
 BERT = "google-bert/bert-base-chinese"
 LINE_WIDTH = 18
-EXPORT_SUFFIXES: dict[str, ExportFormat] = {f".{each}": each for each in get_args(TextFormat)}
-EXPORT_SUFFIXES |= {".docx": "docx", ".zip": "manifest"}
 MAX_RECORDING_SECONDS = 24 * 3600  # seconds
 MAX_SPEAKERS = 20
+MAX_HITS = 100  # of a search, unless more are asked for
 SEGMENT_SECONDS = 0.1  # of live audio, in the buffer pool
 
 

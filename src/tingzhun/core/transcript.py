@@ -126,6 +126,7 @@ class Utterance:
     lattice: Lattice | None = field(default=None, compare=False, repr=False)
     understanding: Understanding = Understanding()
     cue_edits: tuple[CueEdit, ...] = field(default=(), repr=False)
+    translation: str = field(default="", repr=False)  # the other language of a bilingual cue
 
     @property
     def spoken(self) -> str:

@@ -1,7 +1,7 @@
 """Giving each word to a voice."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tingzhun.core.evidence import TimedEvidence
+from tingzhun.core.messages import Message, translated
+from tingzhun.core.options import ChineseScript
 from tingzhun.core.transcript import Understanding, Utterance, Word, join_text
 from tingzhun.core.units import EMBEDDING_SECONDS, Floats
 from tingzhun.diarization.clustering import Speech, find_voices, normalised
+from tingzhun.language.written_form import name_in_script
 
 KNOWN_VOICE = 0.65  # the likeness above which a voice is taken for one that has a name
 
@@ -76,6 +79,20 @@ def label_of(voice: int) -> str:
 
 def is_machines_label(name: str | None) -> bool:
     return re.fullmatch(r"(speaker|channel) \d+", name or "") is not None
+
+
+def with_labels(utterances: Iterable[Utterance], script: ChineseScript) -> Iterator[Utterance]:
+    """Write the machine's labels for speakers in the reader's language."""
+    for each in utterances:
+        if each.speaker and is_machines_label(each.speaker):
+            kind, number = each.speaker.split()
+            label = (
+                Message("speaker_label", number=number)
+                if kind == "speaker"
+                else Message("channel_label", number=number)
+            )
+            each = replace(each, speaker=name_in_script(translated(label), script))
+        yield each
 
 
 def voices_of(found: Sequence[Sequence[Turn]]) -> list[Floats]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
 from tingzhun.formats.jsgf import Expansion, Rules
-from tingzhun.language.numerals import number_readings
+from tingzhun.language.numbers.readings import number_readings
 from tingzhun.language.tokens import TOKEN, to_script
 
 MAX_PENDING = 500  # how far a state may look ahead, which only left recursion exceeds

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tingzhun.core.messages import Message
 from tingzhun.domain.library import latin_key
 from tingzhun.domain.names import Name
-from tingzhun.language.numerals import number_readings
+from tingzhun.language.numbers.readings import number_readings
 from tingzhun.language.pinyin import all_readings, parse_pinyin, parse_reading, read
 from tingzhun.language.syllables import Syllable
 from tingzhun.language.tokens import TOKEN, is_han

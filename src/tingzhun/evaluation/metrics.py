@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from tingzhun.language.numerals import DIGIT_NAMES, number_readings
+from tingzhun.language.numbers.readings import DIGIT_NAMES, number_readings
 from tingzhun.language.tokens import NUMBER, to_script
 
 _TOP = 10

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from tingzhun.core.transcript import Column, join_text
 from tingzhun.evaluation.metrics import normalise
-from tingzhun.language.numerals import number_readings
+from tingzhun.language.numbers.readings import number_readings
 from tingzhun.language.tokens import split_marked, to_script
 from tingzhun.workspace.editing.cells import units
 from tingzhun.workspace.editing.drafts import Draft

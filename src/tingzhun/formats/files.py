@@ -4,7 +4,7 @@ import contextlib
 import filecmp
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import BinaryIO
@@ -72,14 +72,14 @@ class OutputFolder:
         self._written: set[str] = set()  # in lower case, as Windows and macOS compare names
         check_writable(folder)
 
-    def write(self, stem: str, suffix: str, parts: Iterable[str]) -> Path:
+    def write(self, stem: str, suffix: str, fill: Callable[[BinaryIO], object]) -> Path:
         """Write whole or not at all, as `stem.suffix` or, if that is taken, `stem-2.suffix`."""
         names = (
             f"{stem}-{n}.{suffix}" if n > 1 else f"{stem}.{suffix}" for n in itertools.count(1)
         )
         with _faults_of(self._folder / f"{stem}.{suffix}"), scratch(self._folder) as partial:
-            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.writelines(parts)
+            with partial.open("wb") as file:
+                fill(file)
             sync(partial)
             path = self._folder / next(name for name in names if self._claim(name, partial))
             _put_in_place(partial, path)

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Outcome:
     path: Path
-    text: str | None  # None if it failed
+    result: bytes | None  # None if it failed
     remarks: tuple[str, ...] = ()  # why; or what was damaged, and which track was taken
 
 
@@ -64,8 +64,8 @@ def plan(source: Path, folder: Path, suffix: str) -> tuple[dict[Path, Path], lis
 def keep(outcomes: Iterable[Outcome], results: dict[Path, Path]) -> Iterator[Outcome]:
     for outcome in outcomes:
         try:
-            if outcome.text is not None:
-                write_whole(results[outcome.path], outcome.text.encode(errors="backslashreplace"))
+            if outcome.result is not None:
+                write_whole(results[outcome.path], outcome.result)
             yield outcome
         except OutputError as error:
             yield Outcome(outcome.path, None, (message_of(error),))
@@ -83,7 +83,7 @@ def write_report(folder: Path, remarkable: Sequence[Outcome], passed_over: Seque
 
 
 def _outcome_word(outcome: Outcome, remark: str) -> str:
-    if outcome.text is None:
+    if outcome.result is None:
         return "failed"
     return "other tracks" if code_of(remark) == "other_tracks" else "damaged"
 

@@ -49,7 +49,6 @@ class Lexicon:
         self.trie = Trie(*map(self._load, names))
         self._texts = self._load("texts")
         self._text_scores = self._load("text_scores")
-        self._text_is_numeral = self._load("text_is_numeral")
 
     def readings_of(self, character: str) -> list[int]:
         """Return a character's readings, the commonest first. An unknown character has none."""
@@ -102,11 +101,6 @@ class Lexicon:
         words = sorted(range(*trie.words[node : node + 2]), key=lambda w: -trie.word_scores[w])
         rows = (trie.word_readings[w] for w in words if trie.word_scores[w] >= min_frequency)
         return ["".join(self.characters[row[row >= 0]]) for row in rows]
-
-    def is_numeral(self, word: str) -> bool:
-        """Return whether the dictionary files this word under numbers, quantities or times."""
-        [index] = self._find([word])
-        return bool(index >= 0 and self._text_is_numeral[index])
 
     def _find(self, words: list[str]) -> NDArray[np.intp]:
         # Of the same type as the table, or NumPy would copy the table to match.

@@ -37,7 +37,7 @@ Reading = tuple[Syllable, str]
 def build_lexicon(folder: Path) -> None:
     lines = map(str.split, SPOKEN_WORDS_FILE.read_text("utf-8").splitlines())
     spoken = Counter({word: int(count) for word, count in lines})
-    counts, numerals = _word_counts(spoken)
+    counts = _word_counts(spoken)
     spelled: dict[str, list[Reading]] = {}
     for word in counts:
         syllables = [syllable for syllable in read(word) if syllable]
@@ -67,7 +67,6 @@ def build_lexicon(folder: Path) -> None:
     texts = sorted(spelled)
     np.save(folder / "texts.npy", np.array(texts))
     np.save(folder / "text_scores.npy", np.log([counts[t] / total for t in texts], dtype="f4"))
-    np.save(folder / "text_is_numeral.npy", np.array([text in numerals for text in texts]))
 
     number = {reading: index for index, reading in enumerate(readings)}
     by_syllables = {
@@ -84,9 +83,8 @@ def build_lexicon(folder: Path) -> None:
         np.save(folder / f"trie_{name}.npy", array)
 
 
-def _word_counts(spoken: Counter[str]) -> tuple[dict[str, int], set[str]]:
-    """Return each word's count, and the words that jieba files under numbers and times."""
-    news, numerals = _jieba_counts()
+def _word_counts(spoken: Counter[str]) -> Counter[str]:
+    news = _jieba_counts()
     mixed: dict[str, float] = defaultdict(float)
     sources = (news, _NEWS_SHARE), (_modern_counts(news), _MODERN_SHARE), (spoken, _SPOKEN_SHARE)
     for counts, share in sources:
@@ -94,7 +92,7 @@ def _word_counts(spoken: Counter[str]) -> tuple[dict[str, int], set[str]]:
         for word, count in counts.items():
             mixed[word] += scale * count
     rounded = Counter({word: max(round(count), 1) for word, count in mixed.items()})
-    return rounded | Counter(_SPOKEN_WORDS), numerals
+    return rounded | Counter(_SPOKEN_WORDS)
 
 
 def _modern_counts(news: Counter[str]) -> Counter[str]:
@@ -113,21 +111,17 @@ def _modern_counts(news: Counter[str]) -> Counter[str]:
     return counts
 
 
-def _jieba_counts() -> tuple[Counter[str], set[str]]:
+def _jieba_counts() -> Counter[str]:
     # Found without importing jieba, of which only the dictionary is used.
     jieba = importlib.util.find_spec("jieba")
     if jieba is None or jieba.origin is None:
         raise ModuleNotFoundError("jieba")
     counts: Counter[str] = Counter()
-    numerals = set()
     for line in Path(jieba.origin).with_name("dict.txt").read_text("utf-8").splitlines():
-        word, count, kind = line.split()
+        word, count, _ = line.split()
         if is_han(word) and len(word) <= MAX_WORD_LENGTH and int(count) >= _MIN_WORD_COUNT:
-            simplified = to_script(word, "simplified")
-            counts[simplified] += int(count)
-            if kind in ("m", "mq", "t"):
-                numerals.add(simplified)
-    return counts, numerals
+            counts[to_script(word, "simplified")] += int(count)
+    return counts
 
 
 def _reading_shares(

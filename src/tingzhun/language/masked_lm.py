@@ -17,11 +17,12 @@ Blend = Mapping[str, float]
 MASK: Blend = {"[MASK]": 1.0}
 
 _MAX_ROWS = 512  # in one call, to bound its memory
+_STATE_LAYERS = 5  # whose mean is a token's state; the last layer is not among them
 
 
 class MaskedLM:
     def __init__(self, bert: Checkpoint, threads: int = 0) -> None:
-        folder = bert.converted("bert-1", convert_bert)
+        folder = bert.converted("bert-2", convert_bert)
         self._session = Session(folder / "bert.onnx", threads)
         self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
@@ -39,7 +40,7 @@ class MaskedLM:
 
     def predict(self, sentence: Sequence[Blend], passes: Sequence[Sequence[int]]) -> list[Floats]:
         """Mask each pass's places together, and return log probabilities [place, token]."""
-        rows = np.array([self._embed(blend) for blend in ({"[CLS]": 1}, *sentence, {"[SEP]": 1})])
+        rows = self._rows(sentence)
         predictions: list[Floats] = []
         step = max(_MAX_ROWS // len(rows), 1)
         for group in (passes[first : first + step] for first in range(0, len(passes), step)):
@@ -48,13 +49,27 @@ class MaskedLM:
                 n * len(rows) + place + 1 for n, places in enumerate(group) for place in places
             ]
             batch[wanted] = self._embed(MASK)
-            [scores] = self._session.run(
+            scores, _ = self._session.run(
                 rows=batch.reshape(len(group), len(rows), -1), wanted=np.array(wanted)
             )
             predictions += np.split(
                 scores, np.cumsum([len(places) for places in group[:-1]], dtype=int)
             )
         return predictions
+
+    def states(self, tokens: Sequence[str]) -> Floats:
+        """Return each token's hidden state in its sentence, as [token, width]."""
+        rows = self._rows([{token: 1} for token in tokens])
+        _, states = self._session.run(rows=rows[None], wanted=np.zeros(1, np.int64))
+        return np.asarray(states[1:-1])
+
+    @property
+    def signature(self) -> Floats:
+        """One word's embedding, by which a head knows the weights that it was trained on."""
+        return self._embed({"的": 1})
+
+    def _rows(self, sentence: Sequence[Blend]) -> Floats:
+        return np.array([self._embed(blend) for blend in ({"[CLS]": 1}, *sentence, {"[SEP]": 1})])
 
     def _embed(self, blend: Blend) -> Floats:
         numbers = [
@@ -69,7 +84,8 @@ def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
     """Write BERT's 8-bit graph.
 
     In: word embeddings `rows` [batch, place, width] and the `wanted` rows, counted flat. Out: log
-    probabilities [wanted, token] over characters and marks, which lead the vocabulary.
+    probabilities [wanted, token] over characters and marks, which lead the vocabulary; and
+    the states of all rows.
     """
     config = checkpoint.json("config.json")
     width, head_count = config["hidden_size"], config["num_attention_heads"]
@@ -94,7 +110,9 @@ def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
     used = graph.op("Slice", places, [0], graph.op("Shape", words, start=1, end=2))
     rows = norm(graph.op("Reshape", graph.op("Add", words, used), [-1, width]), "bert.embeddings")
     shape = graph.op("Concat", graph.op("Shape", words, end=2), [head_count, -1], axis=0)
+    inputs = []  # of each layer
     for index in range(config["num_hidden_layers"]):
+        inputs.append(rows)
         layer = f"bert.encoder.layer.{index}"
         parts = [checkpoint.layer(f"{layer}.attention.self.{x}") for x in ("query", "key", "value")]
         for tensor in parts[0]:
@@ -130,4 +148,4 @@ def convert_bert(checkpoint: Checkpoint, folder: Path) -> None:
     logits = graph.linear(
         rows, embeddings[predicted], checkpoint.tensor("cls.predictions.bias")[predicted]
     )
-    graph.save(graph.op("LogSoftmax", logits, axis=-1))
+    graph.save(graph.op("LogSoftmax", logits, axis=-1), graph.op("Mean", *inputs[-_STATE_LAYERS:]))

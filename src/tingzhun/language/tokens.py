@@ -8,6 +8,7 @@ from functools import cache
 from opencc import OpenCC
 
 from tingzhun.core.options import ChineseScript
+from tingzhun.language.numbers.readings import number_readings
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
 _HAN_RUN = re.compile(f"[{HAN}]+")
@@ -67,3 +68,24 @@ def split_marked(text: str) -> list[tuple[str, str]]:
             mark = "，"
         marked.append((token[0], mark))
     return marked
+
+
+def spoken_marked(text: str) -> list[tuple[str, str]]:
+    """Do as `split_marked` does, but give a number as the characters of its usual reading."""
+    marked = []
+    for token, mark in split_marked(text):
+        is_word = token[0].isalpha() or is_han(token)
+        *first, last = [token] if is_word else list(number_readings(token)[0])
+        marked += [*((each, "") for each in first), (last, mark)]
+    return marked
+
+
+def searchable(text: str) -> list[tuple[int, str]]:
+    """Return its characters, letters and digits by offset, in one script, case and width."""
+    return [
+        (offset, plain)
+        for offset, character in enumerate(to_script(text, "simplified"))
+        if character.isalnum()
+        for plain in unicodedata.normalize("NFKC", character).casefold()
+        if plain.isalnum()
+    ]

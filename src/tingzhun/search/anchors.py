@@ -9,7 +9,7 @@ from tingzhun.acoustic.alignment import Pronunciations, align
 from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.core.evidence import ProposedToken
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.numerals import number_readings
+from tingzhun.language.numbers.readings import number_readings
 from tingzhun.language.tokens import is_english, is_han
 
 _ASSUMED_PROBABILITY = 0.9  # where the proposer gives none
@@ -72,6 +72,13 @@ def place_proposal(
             Anchor(token.text, probabilities, token.mark, *frames, foreign, placed.token)
         )
     return _widen_foreign(anchors, phones)
+
+
+def digit_frames(
+    anchors: Sequence[Anchor], proposal: Sequence[ProposedToken]
+) -> list[tuple[int, int]]:
+    """Return the frames of each syllable that the proposer wrote as a digit."""
+    return [(each.start, each.end) for each in anchors if _is_number(proposal[each.token].text)]
 
 
 def _widen_foreign(anchors: list[Anchor], phones: Posteriors) -> list[Anchor]:

@@ -10,16 +10,18 @@ from numpy.typing import NDArray
 from tingzhun.acoustic.phone_model import PhoneModel, Posteriors
 from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.transcript import Column
-from tingzhun.core.units import Floats
+from tingzhun.core.units import FRAME_SECONDS, Floats
 from tingzhun.core.weights import Voice, Weights
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.search.anchors import Anchor, place_proposal
+from tingzhun.language.punctuation_model import shipped_punctuation_model
+from tingzhun.search.anchors import Anchor, digit_frames, place_proposal
+from tingzhun.search.final_marks import final_marks, mark_between
 from tingzhun.search.lattice_builder import build_lattice
 from tingzhun.search.lm_rescoring import rescore_characters, rescore_neighbours, rescore_words
 from tingzhun.search.pins import apply_pins
-from tingzhun.search.punctuation import proposed_marks
+from tingzhun.search.punctuation import place_marks, proposed_marks
 from tingzhun.search.result import SearchResult, add_doubt, read_result
 from tingzhun.search.spans import SpanEvidence
 from tingzhun.search.state import SearchState, WordLattice
@@ -46,6 +48,7 @@ class Searcher:
         self.phone_model = phone_model
         self.lexicon = lexicon
         self.masked_lm = masked_lm
+        self.punctuation_model = shipped_punctuation_model(masked_lm)
         self.weights = load_weights(tuned)
 
     def search(self, heard: TimedEvidence, guidance: Guidance) -> SearchResult:
@@ -56,7 +59,7 @@ class Searcher:
         masked_lm, lexicon = self.masked_lm, self.lexicon
         first, second, last = self.stage_weights(heard.evidence, guidance)
         words = self.build(heard, guidance)
-        spots = spot_terms(words.spans, guidance)
+        spots, proposed = spot_terms(words.spans, guidance), words.marks
         # Terms join after both rounds, so that a wrong one cannot spoil its neighbours' context.
         words, by_word = rescore_words(words, first, spots, masked_lm, lexicon)
         words = rescore_characters(words, second, by_word, masked_lm, lexicon)
@@ -64,7 +67,18 @@ class Searcher:
         state = add_terms(state, spots, words.spans)
         state = rescore_names(state, masked_lm, lexicon)
         state = label_spelled_names(state)
-        return apply_facts(state)
+        model, frames = (
+            self.punctuation_model,
+            digit_frames(words.spans.anchors, heard.evidence.proposal or ()),
+        )
+        return replace(
+            apply_facts(state),
+            final_marks=final_marks(state.baseline.columns, proposed, model) if model else None,
+            digit_times=[
+                (heard.start + a * FRAME_SECONDS, heard.start + b * FRAME_SECONDS)
+                for a, b in frames
+            ],
+        )
 
     def finish(self, state: SearchState, pins: Sequence[Column] = ()) -> SearchResult:
         """Run the last steps, which are quick. `pins` are the columns that an operator fixed."""
@@ -73,7 +87,18 @@ class Searcher:
             state = apply_pins(state, pins)
             state = rescore_neighbours(state, pins, self.masked_lm, self.lexicon)
             result = read_guided_result(state, self.lexicon)
-        return add_doubt(result, state.heard, pins)
+        marks = place_marks(result.columns, state.final_marks or state.marks)
+        in_digits = frozenset(
+            index
+            for index, column in enumerate(result.columns)
+            if any(start <= column.moment < end for start, end in state.digit_times)
+        )
+        return add_doubt(replace(result, marks=marks, in_digits=in_digits), state.heard, pins)
+
+    def mark_between(self, before: Sequence[Column], after: Sequence[Column]) -> str | None:
+        """Return the mark that joins two utterances, or None if the first ends its sentence."""
+        model = self.punctuation_model
+        return mark_between(before, after, model) if model else None
 
     def build(self, heard: TimedEvidence, guidance: Guidance) -> WordLattice:
         """Build the word lattice, with the layers of the speaker's groups and voice."""

@@ -1,4 +1,7 @@
-"""Punctuation: the proposer's where there is one, and otherwise from pauses and the masked LM."""
+"""Marks by their times, and the rough ones that rescoring reads a text with.
+
+Those are the proposer's where there is one, and otherwise come from pauses and the masked LM.
+"""
 
 import math
 from bisect import bisect_right
@@ -32,11 +35,15 @@ def proposed_marks(anchors: Sequence[Anchor], start: Seconds) -> Marks:
     return {time: mark for time, mark in zip([*times, math.inf], marks, strict=False) if mark}
 
 
+def marks_by_place(spoken: Sequence[Column], marks: Marks) -> dict[int, str]:
+    starts = [column.start for column in spoken]
+    return {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}
+
+
 def place_marks(columns: Sequence[Column], marks: Marks) -> dict[int, str]:
     """Return them by the index of the spoken column that each follows. English gets its own."""
     spoken = [index for index, column in enumerate(columns) if column.best]
-    starts = [columns[index].start for index in spoken]
-    before = {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}
+    before = marks_by_place([columns[index] for index in spoken], marks)
     stops = {place + 1 for place, mark in before.items() if mark in SENTENCE_ENDS}
     placed: dict[int, str] = {}
     for first, stop in pairwise(sorted({0, *stops, len(spoken)})):

@@ -23,6 +23,12 @@ class SearchResult:
     marks: dict[int, str]  # the punctuation after a column, by its index
     lattice: Lattice
     understanding: Understanding = field(default_factory=Understanding)
+    in_digits: frozenset[int] = frozenset()  # the columns that the proposer wrote as digits
+
+    def closed_with(self, mark: str) -> "SearchResult":
+        """Return it with another mark, or none, after its last token."""
+        last = max(index for index, column in enumerate(self.columns) if column.best)
+        return replace(self, marks={n: m for n, m in (self.marks | {last: mark}).items() if m})
 
 
 def read_result(scored: ScoredLattice, marks: Marks, lexicon: Lexicon) -> SearchResult:

@@ -23,6 +23,8 @@ _SYLLABLE_BONUS = 5.0  # lets even faint syllables offer a boundary
 _MAX_PIECES = 3  # a syllable may run over two boundaries that turn out to be false
 _MIN_LOG_LIKELIHOOD = -14.0
 _SWALLOWED = 1e-5  # that a given initial or final takes no frame, as in quick talk
+# As a suffix, 儿 only colours the syllable before it. The phone model has learned no hesitations.
+_UNDENIABLE = ["儿", "嗯", "呃"]  # by the phone model, once the proposer has chosen them
 
 _USUAL_RATE, _RATES = 5, (3, 9)  # syllables a second
 _RING_FRAMES = 3  # a syllable goes on for about this long from the phone model's last mark
@@ -157,8 +159,7 @@ class SpanEvidence:
         chosen = np.array([character in texts[span] for span, character in pairs], np.float32)
         syllable = self.spans.syllables[spans, said.syllables]
         alike = self.proposed_syllables[spans, said.syllables].clip(max=1)
-        # As a suffix, 儿 only colours the syllable before it, so the phone model cannot deny it.
-        deniable = 1 - chosen * (said.characters == "儿")
+        deniable = 1 - chosen * np.isin(said.characters, _UNDENIABLE)
         by_phones = {
             **{
                 name: values[spans]

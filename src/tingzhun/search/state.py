@@ -43,6 +43,8 @@ class SearchState:
     baseline_path: BestPath
     spots: Sequence[Spot]
     arc_spots: Ints  # [arc]: an index into `spots`, or -1
+    final_marks: Marks | None = None  # those that are written, in place of `marks`
+    digit_times: Sequence[tuple[Seconds, Seconds]] = ()  # of what the proposer wrote as digits
 
     @classmethod
     def of(cls, words: WordLattice, guidance: Guidance, weights: Weights, lexicon: Lexicon) -> Self:

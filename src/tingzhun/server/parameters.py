@@ -1,4 +1,4 @@
-"""What several routes take from a request: short texts, subtitle styles and uploads."""
+"""What several routes take from a request: short texts, how to write and uploads."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -7,8 +7,16 @@ from anyio import from_thread
 from fastapi import Depends, Query, Request
 from pydantic import Field
 
-from tingzhun.core.options import LINE_WIDTH, MAX_SPEAKERS, Punctuation
+from tingzhun.core.options import (
+    LINE_WIDTH,
+    MAX_SPEAKERS,
+    ChineseScript,
+    Numbers,
+    Punctuation,
+    Style,
+)
 from tingzhun.formats.transcripts.cues import CueStyle
+from tingzhun.workspace.exporting import Writing
 
 
 def blocks(request: Request) -> Iterator[bytes]:
@@ -26,13 +34,18 @@ ShortText = Annotated[str, Field(max_length=255)]
 SpeakerSetting = Literal["auto", "off"] | Annotated[int, Field(ge=1, le=MAX_SPEAKERS)]
 
 
-async def _style(
+async def _writing(
+    script: ChineseScript = "simplified",
+    numbers: Numbers = "digits",
+    style: Style = "verbatim",
+    times: bool = False,
     line_width: Annotated[int, Query(ge=1, le=1000)] = LINE_WIDTH,
     least_duration: Annotated[float, Query(ge=0, le=60)] = 0,
     punctuation: Punctuation = "keep",
     speakers: bool = True,
-) -> CueStyle:
-    return CueStyle(line_width, least_duration, punctuation, speakers)
+) -> Writing:
+    cues = CueStyle(line_width, least_duration, punctuation, speakers)
+    return Writing(script, numbers, style, cues, times)
 
 
-Style = Annotated[CueStyle, Depends(_style)]
+WritingQuery = Annotated[Writing, Depends(_writing)]

@@ -30,6 +30,7 @@ def recording_view(recording: Recording, service: Service) -> Json:
         "seconds_left": service.queue.seconds_left(recording) if state == "recognising" else None,
         "note": recording.note and translated(recording.note),
         "track": recording.track,
+        "numbers": options.get("numbers", "digits"),
         "is_live": recording.is_live,
         "domain": options.get("domain") and Path(options["domain"]).name,
         "proposer": options.get("proposer"),

@@ -13,8 +13,7 @@ from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.formats.transcripts.script_files import ScriptSentence
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.numerals import number_readings
-from tingzhun.language.tokens import split_marked, to_script
+from tingzhun.language.tokens import split_marked, spoken_marked, to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.text_alignment.pairing import pair_up
 from tingzhun.workspace.editing.cells import Cell, Cells
@@ -81,9 +80,8 @@ def _tokens(text: str) -> list[str]:
     return [token for token, _ in split_marked(to_script(text, "simplified"))]
 
 
-def _spoken_tokens(text: str) -> Iterator[str]:
-    for token in _tokens(text):
-        yield from [token] if token[0].isalpha() else number_readings(token)[0]
+def _spoken_tokens(text: str) -> list[str]:
+    return [token for token, _ in spoken_marked(to_script(text, "simplified"))]
 
 
 def _together(places: list[int], pairs: dict[int, int]) -> list[int]:
@@ -126,7 +124,9 @@ class _Placer:
         ]
         start = max(min([start, *(cell.column.start for cell in own)]), earliest)
         end = max([starts[-1] + 0.15, start + FRAME_SECONDS, *(cell.column.end for cell in own)])
-        draft = Draft(0, 0, start, end, own, (), guess=sentence.speaker)
+        draft = Draft(
+            0, 0, start, end, own, (), guess=sentence.speaker, translation=sentence.translation
+        )
         written = tuple(map(_scripted, retyped_whole(draft, sentence.text, align)))
         spoken = [cell.column for cell in written if cell.column.best]
         return Timed(

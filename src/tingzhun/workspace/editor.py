@@ -21,6 +21,7 @@ from tingzhun.workspace.background import Background
 from tingzhun.workspace.editing import operations
 from tingzhun.workspace.editing.cue_editing import CueChange, CueRow
 from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.editing.number_forms import in_form, switched
 from tingzhun.workspace.editing.picking import offers, picked
 from tingzhun.workspace.editing.rebasing import Pairing, Seen
 from tingzhun.workspace.editing.retyping import Change
@@ -94,6 +95,7 @@ class Editor:
                 check_not_reworded(seen, drafts, self._clashes_as)
             chosen[:] = [target.id]
             cells = picked(draft.cells, index, change.text, self._lexicon)
+            cells = in_form(cells, self._storage.recordings.numbers(draft.recording))
             return [([draft], [replace(draft, cells=cells)])]
 
         saved = self._edit(seen.recording, "pick", plan)[0]
@@ -162,6 +164,21 @@ class Editor:
             return [([old], [new]) for old, new in row.changed()]
 
         return self._edit(recording, "cue", plan)[0]
+
+    def switch_number(self, draft: Draft | Seen, place: int) -> Draft:
+        """Write the number that follows a place as it was said, or else in digits."""
+
+        def plan() -> list[Step]:
+            pairing = Pairing(seen := Seen.of(draft), self._rewording.drafts_of(seen))
+            offset = pairing.span(place, place + 1)[0] if 0 <= place < len(seen.text) else -1
+            for own in pairing.drafts:
+                for index in range(len(own.cells)):
+                    if offset in range(*own.span_of(index)):
+                        return [([own], [replace(own, cells=switched(own.cells, index))])]
+                offset -= len(own.text)
+            raise WorkspaceError(Message("no_number_here"))
+
+        return self._edit(draft.recording, "number", plan)[0]
 
     def accept(self, draft: Draft | Seen) -> Draft:
         """Take the machine's suggestion."""

@@ -1,84 +1,105 @@
 """A stored recording in each of the formats that it leaves in."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from pathlib import PurePath
 from typing import IO
 
-from tingzhun.core.errors import WorkspaceError
-from tingzhun.core.messages import Message, translated
-from tingzhun.core.options import ChineseScript, ExportFormat, check_choice
+from tingzhun.audio.containers import stated_day
+from tingzhun.audio.muxing import check_has_video
+from tingzhun.core.errors import AudioError, OutputError, WorkspaceError
+from tingzhun.core.messages import Message, renamed
+from tingzhun.core.options import ChineseScript, ExportFormat, Numbers, Style, check_choice
 from tingzhun.core.transcript import Utterance
 from tingzhun.core.units import Seconds
-from tingzhun.diarization.turns import is_machines_label
+from tingzhun.diarization.turns import with_labels
 from tingzhun.formats.transcripts.cues import Cue, CueStyle, make_cues
-from tingzhun.formats.transcripts.minutes import write_minutes
-from tingzhun.formats.transcripts.rendering import render
-from tingzhun.language.written_form import name_in_script
+from tingzhun.formats.transcripts.minutes import Heading
+from tingzhun.formats.transcripts.rendering import Layout, render, write_file
+from tingzhun.formats.transcripts.subtitles import with_names_at_changes
+from tingzhun.language.styles import restyled
+from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.workspace import Workspace
 
 
+@dataclass(frozen=True)
+class Writing:
+    """How an export is written. None of it changes what is stored."""
+
+    script: ChineseScript
+    numbers: Numbers
+    style: Style
+    cues: CueStyle
+    has_times: bool  # in minutes
+
+
 def export(
-    workspace: Workspace,
-    recording: int,
-    file: IO[bytes],
-    form: ExportFormat,
-    script: ChineseScript,
-    style: CueStyle,
+    workspace: Workspace, recording: int, file: IO[bytes], form: ExportFormat, writing: Writing
 ) -> None:
     check_choice("format", form, ExportFormat)
+    found = workspace.recordings.get(recording)
     if form == "manifest":
         drafts = [each for each in workspace.utterances(recording) if each.is_confirmed]
         if not workspace.speakers.write_clips(file, drafts):
             raise WorkspaceError(Message("nothing_confirmed"))
-    elif form == "docx":
-        utterances = _with_labels(workspace.export(recording, script).utterances, script)
-        file.write(write_minutes(utterances, _stem(workspace.recordings.get(recording).name)))
-    else:
-        file.writelines(
-            part.encode() for part in as_text(workspace, recording, form, script, style)
+        return
+    try:
+        if form in ("mkv", "mp4"):  # before the text counts as delivered
+            check_has_video(found.audio)
+        write_file(
+            file, _exported(workspace, recording, form, writing), form, _layout(found, writing)
         )
+    except OutputError as error:
+        raise WorkspaceError(renamed(error, found.audio, found.name)) from error
 
 
 def as_text(
-    workspace: Workspace,
-    recording: int,
-    form: str,
-    script: ChineseScript,
-    style: CueStyle,
-    *,
-    ascii_only: bool = False,
+    workspace: Workspace, recording: int, form: str, writing: Writing, *, ascii_only: bool = False
 ) -> Iterator[str]:
-    """Export it in a format that is text. JSON keeps the labels that programs know."""
-    found, utterances = workspace.recordings.get(recording), workspace.export(recording, script)
-    own = utterances.utterances if form == "json" else _with_labels(utterances.utterances, script)
-    return render(own, form, found.name, replace(style, limit=found.end), ascii_only)
+    layout = replace(_layout(workspace.recordings.get(recording), writing), ascii_only=ascii_only)
+    return render(_exported(workspace, recording, form, writing), form, layout)
 
 
 def preview_cues(
-    workspace: Workspace,
-    recording: int,
-    times: tuple[Seconds, Seconds],
-    script: ChineseScript,
-    style: CueStyle,
+    workspace: Workspace, recording: int, times: tuple[Seconds, Seconds], writing: Writing
 ) -> Iterator[Cue]:
     """Yield the cues between two times as they would be exported. Nothing is delivered."""
-    style = replace(style, limit=workspace.recordings.get(recording).end)
-    return make_cues(_with_labels(workspace.between(recording, *times, script), script), style)
+    style = replace(writing.cues, limit=workspace.recordings.get(recording).end)
+    utterances = _styled(workspace, workspace.between(recording, *times, writing.script), writing)
+    return with_names_at_changes(make_cues(with_labels(utterances, writing.script), style))
 
 
-def _with_labels(utterances: Iterable[Utterance], script: ChineseScript) -> Iterator[Utterance]:
-    """Write the machine's labels for speakers in the reader's language."""
-    for each in utterances:
-        if each.speaker and is_machines_label(each.speaker):
-            kind, number = each.speaker.split()
-            label = (
-                Message("speaker_label", number=number)
-                if kind == "speaker"
-                else Message("channel_label", number=number)
-            )
-            each = replace(each, speaker=name_in_script(translated(label), script))
-        yield each
+def _exported(
+    workspace: Workspace, recording: int, form: str, writing: Writing
+) -> Iterable[Utterance]:
+    """Return the utterances, now marked as delivered. JSON keeps the labels that programs know."""
+    utterances = _styled(workspace, workspace.export(recording, writing.script).utterances, writing)
+    return utterances if form == "json" else with_labels(utterances, writing.script)
+
+
+def _styled(
+    workspace: Workspace, utterances: Iterable[Utterance], writing: Writing
+) -> Iterator[Utterance]:
+    lexicon = workspace.models.lexicon
+    return filter(None, (restyled(u, writing.numbers, writing.style, lexicon) for u in utterances))
+
+
+def _layout(recording: Recording, writing: Writing) -> Layout:
+    heading = Heading(_stem(recording.name), _day(recording), recording.length, writing.has_times)
+    cues = replace(writing.cues, limit=recording.end)
+    return Layout(recording.name, cues, heading, source=recording.audio)
+
+
+def _day(recording: Recording) -> date:
+    """Return the day that its file had, or else that on which it was added."""
+    if stored := recording.options.get("day"):
+        return date.fromisoformat(stored)
+    with suppress(AudioError):  # its text can still leave
+        if stated := stated_day(recording.audio):
+            return stated
+    return datetime.fromisoformat(f"{recording.added}Z").astimezone().date()
 
 
 def file_name(name: str, form: ExportFormat) -> str:

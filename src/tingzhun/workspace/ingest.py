@@ -26,6 +26,7 @@ from tingzhun.workspace.background import Background
 from tingzhun.workspace.diarizer import Diarizer
 from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
 from tingzhun.workspace.editing.merging import cells_of
+from tingzhun.workspace.editing.number_forms import in_form
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.playback import Playback
@@ -127,12 +128,17 @@ class Ingest:
 
     def keep(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft | None:
         draft = self._draft(recording, heard, found)
+        before = self._utterances.before(draft)
+        searcher = self._models.searcher()
+        mark = searcher.mark_between(before.columns, draft.columns) if before else None
         with self._storage.transaction():  # another process may be resuming it too
             is_new = (
                 self._utterances.reached(recording, draft.channel) <= (draft.start + draft.end) / 2
             )
             if not (draft.text and is_new):
                 return None
+            if before and mark is not None and self._utterances.find(before.id) == before:
+                self._join_sentence(before, mark)
             draft = self._utterances.save(draft)
             self._diarizer.remember(draft, heard.evidence.embeddings.sum(axis=0, dtype=np.float32))
         return draft
@@ -162,6 +168,7 @@ class Ingest:
                 # What has been learned of them applies from now on.
                 self._background.refresh(self._utterances.guessed_with_voice(recording, name))
         self._recordings.change(recording, is_complete=True)
+        self._storage.search_index.catch_up()
 
     def gap(self, recording: int, start: Seconds, end: Seconds, recognises: bool) -> list[Draft]:
         """Return unsaved drafts for a stretch that the operator takes for speech."""
@@ -182,6 +189,14 @@ class Ingest:
         if not drafts:
             raise WorkspaceError(Message("nothing_heard"))
         return drafts
+
+    def _join_sentence(self, before: Draft, mark: str) -> None:
+        """Give an utterance the mark with which its sentence goes on, unless it is in use."""
+        if not (before.revision or before.is_delivered):
+            last = max(index for index, cell in enumerate(before.cells) if cell.column.best)
+            cells = list(before.cells)
+            cells[last] = replace(cells[last], mark=mark)
+            self._utterances.save(replace(before, cells=tuple(cells)))
 
     def _speakers(self, recording: int) -> Any:
         """Return "auto", "off" or a count."""
@@ -211,7 +226,9 @@ class Ingest:
             self._storage.proposals.save(recording, heard.speaker, heard.start, text)
         return replace(
             self._empty(recording, heard),
-            cells=cells_of(found, self._models.lexicon),
+            cells=in_form(
+                cells_of(found, self._models.lexicon), self._recordings.numbers(recording)
+            ),
             conflicts=found.understanding.conflicts,
         )
 

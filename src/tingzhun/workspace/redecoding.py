@@ -17,6 +17,7 @@ from tingzhun.workspace.editing.cells import Cells
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.hunks import suggested_hunks
 from tingzhun.workspace.editing.merging import Window, cells_of, clipped, merge_search
+from tingzhun.workspace.editing.number_forms import in_form
 from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.editing.placing import Frames, TimedSyllables
 from tingzhun.workspace.evidence_cache import EvidenceCache
@@ -174,7 +175,8 @@ class Redecoder:
     ) -> Draft:
         """Work the results, which are those of the times in `reach`, into the draft."""
         lexicon, start, end = self._models.lexicon, draft.start, draft.end
-        cells = (cell for found in results for cell in cells_of(found, lexicon))
+        numbers = self._storage.recordings.numbers(draft.recording)
+        cells = (c for found in results for c in in_form(cells_of(found, lexicon), numbers))
         heard = tuple(clipped(c, start, end) for c in cells if start <= c.column.moment < end)
         conflicts = (
             *(each for each in draft.conflicts if not reach[0] <= each.start < reach[1]),

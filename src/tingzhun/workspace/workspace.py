@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from platformdirs import user_data_path
 
-from tingzhun.audio.containers import stated_length
+from tingzhun.audio.containers import recorded_on, stated_length
 from tingzhun.core.errors import (
     AudioError,
     DamagedAudioWarning,
@@ -20,8 +20,10 @@ from tingzhun.core.errors import (
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.messages import Message, renamed
 from tingzhun.core.options import (
+    MAX_HITS,
     Channels,
     ChineseScript,
+    Numbers,
     SpeakerCount,
     check_choice,
     check_speaker_count,
@@ -39,6 +41,7 @@ from tingzhun.workspace.diarizer import Diarizer
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editor import Editor
 from tingzhun.workspace.evidence_cache import EvidenceCache
+from tingzhun.workspace.finding import Hit, find
 from tingzhun.workspace.history import History
 from tingzhun.workspace.ingest import Ingest
 from tingzhun.workspace.models import Models
@@ -117,6 +120,7 @@ class Workspace:
         channels: Channels = "mix",
         speakers: SpeakerCount = None,
         track: int | None = None,
+        numbers: Numbers = "digits",
         heard: Iterable[TimedEvidence] | None = None,
         **guidance: Any,
     ) -> Recording:
@@ -125,6 +129,7 @@ class Workspace:
         `guidance` is what `Guidance.load` takes, but for `terms`. Its files stay where they are.
         """
         check_choice("channels", channels, Channels)
+        check_choice("numbers", numbers, Numbers)
         if speakers is not None:
             check_speaker_count(speakers, channels)
         stated_length(path := Path(path), track)  # a bad file is refused before anything is stored
@@ -132,6 +137,8 @@ class Workspace:
             "channels": channels,
             "speakers": speakers or "off",
             "track": track,
+            "numbers": numbers,
+            "day": recorded_on(path).isoformat(),
             **{n: _storable(n, value) for n, value in guidance.items()},
         }
         Guidance.load(**guidance)
@@ -215,6 +222,10 @@ class Workspace:
         if settings.keys() - {"speakers"}:
             self.background.refresh(self.storage.utterances.of_recording(recording, is_brief=True))
         return guidance.problems
+
+    def search(self, words: str, *, limit: int = MAX_HITS, by_sound: bool = True) -> list[Hit]:
+        """Find the lines that have all the words, and after them those that may have by sound."""
+        return find(self.storage, words, limit, by_sound=by_sound)
 
     def mark_played(self, draft: Draft) -> None:
         """Mark it as delivered, after which the machine only suggests changes to it."""

@@ -9,16 +9,16 @@ from itertools import accumulate, chain, pairwise
 from tingzhun.core.options import LINE_WIDTH, Punctuation
 from tingzhun.core.transcript import SENTENCE_ENDS, Utterance, Word, join_text
 from tingzhun.core.units import Seconds, to_milliseconds
+from tingzhun.formats.transcripts.line_breaks import MARK, break_costs, width_of
 
-MIN_CUE_SECONDS: Seconds = 0.5  # in which a few characters can be read
+READABLE_SECONDS: Seconds = 5 / 6  # for which a cue stays where there is room
+MIN_CUE_SECONDS: Seconds = 0.5  # to which a subtitler, or a lack of room, may shorten it
 
 _MAX_PAUSE = 0.7  # seconds, within a cue
 _CHANNEL_DISORDER = 20  # seconds by which another channel's next utterance can start earlier
-_MIN_CUE = to_milliseconds(MIN_CUE_SECONDS)
+_MIN_CUE, _READABLE = to_milliseconds(MIN_CUE_SECONDS), math.ceil(1000 * READABLE_SECONDS)
 _TWO_SENTENCES, _TOO_BRIEF = 50, 100  # the costs of such a line, beside which all others are small
 _SENTENCE_END = re.compile(rf"[{SENTENCE_ENDS}]$|[.?!] ?$")
-_MARK = re.compile(r"[。？！，、；：]|[.?!,;:](?= |$)")  # an English one, but not the point in 3.5
-_LEANS_BACK = frozenset("的了着过们吗呢吧啊")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class CueStyle:
 
 @dataclass(frozen=True)
 class Line:
-    text: str  # with line breaks, if the subtitler has made it wider than the style allows
+    text: str  # with a line break, if it has a translation or the subtitler has made it too wide
     speaker: str | None
     spoken: tuple[Seconds, Seconds] = field(default=(0, 0), compare=False)  # when its words are
 
@@ -48,20 +48,23 @@ class Cue:
 
 def make_cues(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
     """Yield cues that never overlap. While two channels speak, a cue has a line from each."""
-    minimum, reached = max(to_milliseconds(style.min_duration), _MIN_CUE), 0
+    minimum, reached = max(to_milliseconds(style.min_duration), _READABLE), 0
     for cue, following in pairwise(chain(_in_order(utterances, style), [None])):
         assert cue is not None
         start = max(cue.start, reached)
         end = cue.end if cue.is_end_set else max(cue.end, start + minimum)
-        latest = _latest_end(cue, start, following) if following else style.limit * 1000
-        yield replace(cue, start=start, end=(reached := max(int(min(end, latest)), start + 1)))
+        end = int(min(end, _latest_end(cue, start, following) if following else style.limit * 1000))
+        if not (cue.is_start_set or cue.is_end_set):  # with no room after it, it comes early
+            start = max(min(start, end - _READABLE), reached)
+        yield replace(cue, start=start, end=(reached := max(end, start + 1)))
 
 
 def _latest_end(cue: Cue, start: int, following: Cue) -> int:
     """A cue that would be too brief takes what the next can spare, unless that has its text too."""
     if following.is_start_set or not set(cue.lines).isdisjoint(following.lines):
         return following.start
-    return max(min(start + _MIN_CUE, following.end - _MIN_CUE), following.start)
+    spared = (min(start + least, following.end - least) for least in (_MIN_CUE, _READABLE))
+    return max(*spared, following.start)
 
 
 def _in_order(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
@@ -93,12 +96,15 @@ def cues_of(utterance: Utterance, style: CueStyle) -> Iterator[Cue]:
     """Yield an utterance's cues, with no regard for its neighbours'."""
     words, speaker = utterance.words, utterance.speaker if style.has_speakers else None
     edits = [(edit.kind, edit.place(words), edit.to) for edit in utterance.cue_edits if words]
-    for line in _break_lines(words, style, _subtitlers_breaks(edits, len(words))):
+    # A translation belongs to the whole of it, which then is one line unless she breaks it.
+    whole = dict.fromkeys(range(1, len(words)), False) if utterance.translation else {}
+    for line in _break_lines(words, style, whole | _subtitlers_breaks(edits, len(words))):
         own, times = words[line.start : line.stop], {k: to for k, n, to in edits if n in line}
         spoken = own[0].start, own[-1].end
         start = to_milliseconds(times.get("start", spoken[0]))
         end = to_milliseconds(times.get("end", spoken[1]))
-        shown = Line(_wrapped(own, style), speaker, spoken)
+        text = _text(own, style) if utterance.translation else _wrapped(own, style)
+        shown = Line("\n".join(filter(None, [text, utterance.translation])), speaker, spoken)
         end = end if end > start else start + _MIN_CUE
         yield Cue(start, end, (shown,), "end" in times, "start" in times)
 
@@ -115,16 +121,25 @@ def _subtitlers_breaks(edits: Sequence[tuple[str, int, Seconds]], count: int) ->
 
 
 def _wrapped(words: Sequence[Word], style: CueStyle) -> str:
-    if len(text := _text(words, style)) <= style.width:
+    if width_of(text := _text(words, style)) <= style.width:
         return text
-    lines = _break_lines(words, style, {}, are_cues=False)
-    return "\n".join(_text(words[line.start : line.stop], style) for line in lines)
+    if len(words) == 1:
+        return text
+    # Two lines, even if they are too wide: a third would cover the picture.
+    costs = break_costs(words)
+    halves = [
+        (_text(words[:n], style), _text(words[n:], style), costs[n]) for n in range(1, len(words))
+    ]
+    first, second, _ = min(
+        halves, key=lambda own: (max(*map(width_of, own[:2]), style.width), own[2])
+    )
+    return f"{first}\n{second}"
 
 
 def _text(words: Sequence[Word], style: CueStyle) -> str:
     text = join_text(word.text for word in words).rstrip()
     if style.punctuation == "none":
-        return " ".join(_MARK.sub(" ", text).split())
+        return " ".join(MARK.sub(" ", text).split())
     return text.rstrip(" 。，、；：.,;:") if style.punctuation == "trim" else text
 
 
@@ -141,43 +156,31 @@ def _without_overlap(cues: list[Cue]) -> Iterator[Cue]:
             yield Cue(start, end, lines, any(cue.is_end_set for cue in shown), is_start_set)
 
 
-def _break_lines(
-    words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bool], *, are_cues: bool = True
-) -> list[range]:
-    """Find the cheapest breaks between words, for cues or for the lines within one.
+def _break_lines(words: Sequence[Word], style: CueStyle, breaks: Mapping[int, bool]) -> list[range]:
+    """Find the cheapest breaks between words.
 
     `breaks` has the subtitler's, by the word that follows. Only a single word, or what the
     subtitler has joined, can be wider than the style allows.
     """
     best: list[tuple[float, list[range]]] = [(0.0, [])]
+    costs = break_costs(words)
     for stop in range(1, len(words) + 1):
         choices: list[tuple[float, list[range]]] = []
         until, sentences = words[stop].start if stop < len(words) else math.inf, 0
         for first in reversed(range(stop)):
             if first and breaks.get(first) is False:
                 continue
-            length = len(_text(words[first:stop], style))
+            length = width_of(_text(words[first:stop], style))
             if choices and length > style.width:
                 break
             cost = best[first][0] + 1 + (1 - min(length / style.width, 1)) ** 2
-            cost += _break_cost(words[first - 1], words[first]) if first else 0
-            if are_cues:
-                is_brief = until - words[first].start < MIN_CUE_SECONDS
-                cost += _TWO_SENTENCES * sentences + _TOO_BRIEF * is_brief
+            cost += costs[first]
+            is_brief = until - words[first].start < READABLE_SECONDS
+            cost += _TWO_SENTENCES * sentences + _TOO_BRIEF * is_brief
             choices.append((cost, [*best[first][1], range(first, stop)]))
             is_pause = first and words[first].start - words[first - 1].end > _MAX_PAUSE
-            if breaks.get(first) or (are_cues and is_pause):
+            if breaks.get(first) or is_pause:
                 break
             sentences += bool(_SENTENCE_END.search(words[first - 1].text))
         best.append(min(choices, key=lambda choice: choice[0]))
     return best[-1][1]
-
-
-def _break_cost(before: Word, after: Word) -> float:
-    if _MARK.match(before.text.rstrip()[-1:]):
-        return 0
-    parts_number = before.text[-1].isdigit() or (
-        after.text[0].isdigit() and before.text in "年月点块第"
-    )
-    cost = 3 + 4 * parts_number + 2 * (after.text[0] in _LEANS_BACK) + (len(before.text) == 1) / 2
-    return cost - 5 * min(after.start - before.end, 0.5)

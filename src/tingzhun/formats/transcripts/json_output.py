@@ -1,7 +1,7 @@
 """A transcript as one line of JSON, written while recognition goes on."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tingzhun.core.transcript import (
@@ -17,7 +17,11 @@ from tingzhun.core.transcript import (
 
 
 def write_json(
-    utterances: Iterable[Utterance], file: str, *, ascii_only: bool = False
+    utterances: Iterable[Utterance],
+    file: str,
+    more: Mapping[str, object],
+    *,
+    ascii_only: bool = False,
 ) -> Iterator[str]:
     def dump(value: object) -> str:
         return json.dumps(value, ensure_ascii=ascii_only)
@@ -27,7 +31,7 @@ def write_json(
     for utterance in utterances:
         yield (", " if texts else "") + dump(utterance_to_json(utterance))
         texts.append(utterance.text)
-    yield f'], "text": {dump(join_text(texts))}}}\n'
+    yield f"], {dump({'text': join_text(texts), **more})[1:]}\n"
 
 
 def column_to_json(column: Column) -> dict[str, Any]:
@@ -43,6 +47,7 @@ def utterance_to_json(utterance: Utterance) -> dict[str, Any]:
         ],
         "columns": [column_to_json(column) for column in utterance.columns],
         **_understanding(utterance.understanding),
+        **({"translation": utterance.translation} if utterance.translation else {}),
     }
 
 

@@ -1,33 +1,63 @@
-"""Utterances as plain text, SubRip, WebVTT or JSON, and candidate columns for a terminal."""
+"""Utterances as text, subtitles, minutes or JSON, and candidate columns for a terminal."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
+from pathlib import Path
+from typing import IO
 
+from tingzhun.audio.muxing import add_subtitles
 from tingzhun.core.transcript import Column, Utterance
-from tingzhun.formats.transcripts.cues import Cue, CueStyle, make_cues
+from tingzhun.formats.transcripts.cues import CueStyle, make_cues
 from tingzhun.formats.transcripts.json_output import write_json
+from tingzhun.formats.transcripts.minutes import Heading, write_docx, write_markdown
+from tingzhun.formats.transcripts.subtitles import (
+    cue_text,
+    with_names_at_changes,
+    write_ass,
+    write_lrc,
+    write_srt,
+    write_vtt,
+)
 
 _NOTHING = "-"
 _MIN_SHOWN = 0.001
-# SubRip has no escapes. Players take these for tags, overrides, line breaks and timings.
-_SRT_MARKUP = re.compile(r"<[^<>]*>|<(?=/?[A-Za-z])|[{}]|\\(?=[Nnh])|(?<=--)>")
-_FULL_WIDTH = str.maketrans("<>{}\\", "＜＞｛｝＼")
+_SUBTITLES = {"srt": write_srt, "vtt": write_vtt, "ass": write_ass, "lrc": write_lrc}
 
 
-def render(
-    utterances: Iterable[Utterance], form: str, file: str, style: CueStyle, ascii_only: bool
-) -> Iterator[str]:
-    match form:
-        case "json":
-            return write_json(utterances, file, ascii_only=ascii_only)
-        case "srt":
-            return write_srt(make_cues(utterances, style))
-        case "vtt":
-            return write_vtt(make_cues(utterances, style))
-    return write_text(utterances)
+@dataclass(frozen=True)
+class Layout:
+    """What a format may need besides the utterances."""
+
+    name: str = ""  # the recording's
+    cues: CueStyle = CueStyle()  # noqa: RUF009 - it is frozen
+    heading: Heading = Heading()  # noqa: RUF009 - it is frozen
+    ascii_only: bool = False  # of JSON
+    more: Mapping[str, object] = field(default_factory=dict)  # JSON's further fields
+    source: Path | None = None  # the recording's file, for a video
+
+
+def render(utterances: Iterable[Utterance], form: str, layout: Layout) -> Iterator[str]:
+    """Write any format that is text, as its utterances come."""
+    if form in _SUBTITLES:
+        return _SUBTITLES[form](make_cues(utterances, layout.cues))
+    if form == "json":
+        return write_json(utterances, layout.name, layout.more, ascii_only=layout.ascii_only)
+    return write_markdown(utterances, layout.heading) if form == "md" else write_text(utterances)
+
+
+def write_file(file: IO[bytes], utterances: Iterable[Utterance], form: str, layout: Layout) -> None:
+    """Write any format, be it text, minutes or the recording's video with a subtitle track."""
+    if form == "docx":
+        file.write(write_docx(utterances, layout.heading))
+    elif form in ("mkv", "mp4"):
+        assert layout.source
+        cues = with_names_at_changes(make_cues(utterances, layout.cues))
+        add_subtitles(layout.source, [(c.start, c.end, cue_text(c)) for c in cues], file, form)
+    else:
+        parts = render(utterances, form, layout)
+        file.writelines(part.encode(errors="backslashreplace") for part in parts)
 
 
 def write_text(utterances: Iterable[Utterance]) -> Iterator[str]:
@@ -64,32 +94,3 @@ def draw_columns(columns: Sequence[Column], width: int, *, numbered: bool = Fals
 
 def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
-
-
-def write_srt(cues: Iterable[Cue]) -> Iterator[str]:
-    for number, cue in enumerate(cues, 1):
-        yield "\n".join([str(number), _timing(cue, ","), srt_text(cue), "\n"])
-
-
-def srt_text(cue: Cue) -> str:
-    text = "\n".join(f"[{x.speaker}]\n{x.text}" if x.speaker else x.text for x in cue.lines)
-    return _SRT_MARKUP.sub(lambda found: found[0].translate(_FULL_WIDTH), text)
-
-
-def write_vtt(cues: Iterable[Cue]) -> Iterator[str]:
-    yield "WEBVTT\n\n"
-    for cue in cues:
-        lines = []
-        for line in cue.lines:
-            text = escape(line.text, quote=False)
-            lines.append(f"<v {escape(line.speaker)}>{text}</v>" if line.speaker else text)
-        yield "\n".join([_timing(cue, "."), *lines, "\n"])
-
-
-def _timing(cue: Cue, decimal_mark: str) -> str:
-    return f"{clock(cue.start)} --> {clock(cue.end)}".replace(".", decimal_mark)
-
-
-def clock(milliseconds: int) -> str:
-    minutes, rest = divmod(milliseconds, 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}"

@@ -74,6 +74,15 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
       ? editing.send({ operation: "accept" }, utterance)
       : toast(t("这句没有建议", "This utterance has no suggestion"));
   /** @type {Action} */
+  const switchNumber = (utterance) => {
+    const { cell } = cursor;
+    const isNumber =
+      cell && /^[零〇一幺二两三四五六七八九十百千万亿点分之负]$|\d/.test(cell.written || "0");
+    if (!cell?.spoken || !isNumber)
+      return toast(t("光标处没有数字", "There is no number at the cursor"));
+    editing.send({ operation: "number", start: cell.from }, utterance);
+  };
+  /** @type {Action} */
   const playOrPause = (utterance) =>
     player.isPlaying ? player.pause() : player.play((cursor.cell?.start ?? utterance.start) - 0.15);
   return {
@@ -91,6 +100,7 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
         typing.open("replace"),
       ),
       command("Delete Backspace", t("删除本字、前一字", "Delete here, or before"), rubOut),
+      command("Alt+N", t("阿拉伯数字和汉字互换", "Digits or characters"), switchNumber),
       command("Alt+A", t("采纳建议", "Accept the suggestion"), accept),
       command("Ctrl+Z", t("撤销", "Undo"), () => editing.step("undo")),
       command("Ctrl+Y Ctrl+Shift+Z", t("重做", "Redo"), () => editing.step("redo"), "Ctrl+Y"),

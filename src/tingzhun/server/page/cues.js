@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { middle } from "./cells.js";
+import { textStyle } from "./disfluencies.js";
 import { preferred, script } from "./preferences.js";
 
 /** @import { Cell, Utterance } from "./cells.js" */
@@ -15,6 +16,7 @@ export const cueStyle = () => ({
   least_duration: preferred("least_duration", "0"),
   punctuation: preferred("punctuation", "keep"),
   script: script(),
+  style: textStyle(),
   speakers: preferred("cue_speakers", "false"),
 });
 

@@ -14,13 +14,19 @@ import {
   sleep,
   toast,
 } from "./dom.js";
-import { domainOptions, setting, showLearned } from "./panels.js";
+import { findHits, hitRows } from "./hits.js";
+import { domainOptions, numberForms, setting, showLearned } from "./panels.js";
 import { prefer, preferenceButtons, preferred, t } from "./preferences.js";
 import { recorder } from "./recorder.js";
 import { speakerCounts } from "./speakers.js";
 import { addFile, timeLeft, uploads } from "./uploads.js";
 
 /** @import { Recording, Server } from "./api.js" */
+
+const TYPING_PAUSE = 150; // milliseconds
+
+/** It is still there when the operator comes back from a line that was found. */
+let sought = "";
 
 /** @param {HTMLElement} view @param {AbortSignal} signal */
 export async function showLibrary(view, signal) {
@@ -30,7 +36,8 @@ export async function showLibrary(view, signal) {
   const search = h("input", {
     type: "search",
     placeholder: t("搜索名称和内容", "Search names and text"),
-    oninput: () => refresh(),
+    value: sought,
+    oninput: () => find(),
   });
   const offline = h(
     "p",
@@ -40,22 +47,42 @@ export async function showLibrary(view, signal) {
   /** They are kept, or a click could fall between two of them. @type {Map<string, ReturnType<typeof card>>} */
   const cards = new Map();
   let [isTrash, shown, request] = [false, "", 0];
+  const lines = h("div", "hits");
+  let isAnswered = true;
+  const find = async () => {
+    const words = (sought = search.value);
+    await sleep(TYPING_PAUSE);
+    if (words !== search.value) return;
+    const hits = await findHits(isTrash ? "" : words);
+    if (words !== search.value) return;
+    isAnswered = Boolean(hits);
+    fill(lines, ...hitRows(hits ?? []));
+    await refresh();
+  };
   const refresh = async () => {
     const own = (request += 1);
     /** @type {Recording[] | undefined} */
-    const found = await call("GET", "recordings", { search: search.value, trashed: isTrash }).catch(
-      () => undefined,
-    );
+    const all = await call("GET", "recordings", {
+      trashed: isTrash,
+      search: isTrash ? search.value : "",
+    }).catch(() => undefined);
     if (own !== request) return;
-    offline.hidden = Boolean(found);
-    if (!found) return;
+    offline.hidden = Boolean(all);
+    if (!all) return;
+    const inName = search.value.trim().toLowerCase();
+    const found = all.filter(({ name }) => isTrash || name.toLowerCase().includes(inName));
     const elements = found.map((each) => {
       const key = `${each.id} ${isTrash}`;
       const made = cards.get(key) ?? card(each.id, isTrash, refresh);
       cards.set(key, made);
       return made(each);
     });
-    const state = JSON.stringify([found.map(({ id }) => id), isTrash, Boolean(search.value)]);
+    const state = JSON.stringify([
+      found.map(({ id }) => id),
+      isTrash,
+      Boolean(search.value),
+      lines.hasChildNodes(),
+    ]);
     if (state === shown) return;
     shown = state;
     trash.textContent = isTrash ? t("返回", "Back") : t("回收站", "Trash");
@@ -70,14 +97,14 @@ export async function showLibrary(view, signal) {
     fill(
       list,
       ...elements,
-      !found.length && h("p", "hint", nothing),
+      !found.length && !lines.hasChildNodes() && h("p", "hint", nothing),
       isTrash &&
         found.length > 0 &&
         !search.value &&
         button(t("清空回收站", "Empty the trash"), empty),
     );
   };
-  const trash = button("", () => ((isTrash = !isTrash), refresh()), "quiet");
+  const trash = button("", () => ((isTrash = !isTrash), refresh(), find()), "quiet");
   const options = {
     domain: setting("domain", domainOptions(server)),
     speakers: choice(
@@ -91,6 +118,7 @@ export async function showLibrary(view, signal) {
       [["", t("有人说话的", "The one with speech")], ...[..."123456"].map((each) => [each])],
       "",
     ),
+    numbers: setting("numbers", numberForms()),
     proposer: setting(
       "proposer",
       [...server.proposers.map((name) => [name]), ["", "Whisper"]],
@@ -101,6 +129,7 @@ export async function showLibrary(view, signal) {
   const shared = () => ({
     domain: options.domain.value || null,
     proposer: options.proposer.value || null,
+    numbers: options.numbers.value,
   });
   /** @param {File[]} files */
   const add = async (files) => {
@@ -168,6 +197,7 @@ export async function showLibrary(view, signal) {
           field(t("领域包", "Domain pack"), options.domain),
           field(t("说话人", "Speakers"), options.speakers),
           field(t("音轨", "Audio track"), options.track),
+          field(t("数字", "Numbers"), options.numbers),
           field(
             t("实时录音的声音", "Live sound"),
             setting("source", [
@@ -190,10 +220,12 @@ export async function showLibrary(view, signal) {
       uploads,
       h("div", "line", search, trash),
       list,
+      lines,
     ),
   );
+  if (sought) find();
   await refresh();
-  while (await sleep(1000).then(() => !signal.aborted)) await refresh();
+  while (await sleep(1000).then(() => !signal.aborted)) await (isAnswered ? refresh() : find());
 }
 
 /** @param {Recording} recording */

@@ -26,9 +26,11 @@ async function route() {
   applyPreferences();
   // A question about her text stays until it is answered.
   for (const box of document.querySelectorAll("dialog")) if (!box.matches(".clash")) box.close();
-  const [, id, part] = location.hash.split("/");
+  const [place, time] = location.hash.split("@");
+  const [, id, part] = place.split("/");
   try {
-    if (id) await (part ? showCaptions : showWorkbench)(view, Number(id), signal);
+    if (part) await showCaptions(view, Number(id), signal);
+    else if (id) await showWorkbench(view, Number(id), signal, time ? Number(time) : undefined);
     else await showLibrary(view, signal);
   } catch (error) {
     const fault = /** @type {Error} */ (error);

@@ -17,6 +17,11 @@ export const domainOptions = (server) => [
   ...server.domains.map((name) => [name]),
 ];
 
+export const numberForms = () => [
+  ["digits", t("阿拉伯数字", "In digits")],
+  ["spoken", t("汉字", "As spoken")],
+];
+
 /** A choice that is remembered.
  * @param {string} name @param {string[][]} options @param {() => unknown} [changed] */
 export function setting(name, options, changed, usual = "") {
@@ -33,6 +38,7 @@ export async function showGuidance(recording) {
   const options = domainOptions(server);
   const isOffered = options.some(([name]) => name === (now.domain ?? ""));
   const domain = choice(isOffered ? options : [...options, [now.domain]], now.domain ?? "");
+  const numbers = choice(numberForms(), now.numbers);
   const problems = h("p", "fault");
   /** @param {"terms" | "topic"} kind @param {string} placeholder */
   const area = (kind, placeholder) => {
@@ -64,9 +70,10 @@ export async function showGuidance(recording) {
   const apply = async () => {
     const pack = domain.value === (now.domain ?? "") ? {} : { domain: domain.value };
     const texts = { terms: terms.text.value, topic: topic.text.value };
+    const form = numbers.value === now.numbers ? {} : { numbers: numbers.value };
     const mine = Object.values(texts).join("\n");
     problems.textContent = t("等待服务器，内容已保留", "Kept, and waiting for the server");
-    const result = await outbox.request(["PATCH", path, {}, { ...pack, ...texts }], mine);
+    const result = await outbox.request(["PATCH", path, {}, { ...pack, ...form, ...texts }], mine);
     problems.textContent = "";
     if (!result) return;
     problems.textContent = result.problems.join("\n");
@@ -76,6 +83,7 @@ export async function showGuidance(recording) {
   const box = dialog(
     t("术语和主题", "Terms and topic"),
     field(t("领域包", "Domain pack"), domain),
+    field(t("数字", "Numbers"), numbers),
     field(t("术语", "Terms"), terms.text),
     terms.load,
     field(t("主题", "Topic"), topic.text),
@@ -168,7 +176,7 @@ export function showExport(sheet) {
   const save = async (format) => {
     if (outbox.obstacle) throw outbox.obstacle;
     await outbox.emptied();
-    const query = { format, ...cueStyle() };
+    const query = { format, times: preferred("times", "false"), ...cueStyle() };
     const answer = await checked(address(`recordings/${recording}/export`, query));
     const download = decodeURIComponent(
       answer.headers.get("Content-Disposition")?.split("''")[1] ?? "",
@@ -185,9 +193,14 @@ export function showExport(sheet) {
   };
   const formats = [
     ["docx", t("会议纪要", "Minutes")],
+    ["md", t("Markdown 纪要", "Minutes")],
     ["txt", t("纯文本", "Text")],
     ["srt", t("字幕", "Subtitles")],
     ["vtt", t("网页字幕", "Web subtitles")],
+    ["ass", t("带样式的字幕", "Styled subtitles")],
+    ["lrc", t("歌词格式", "Lyrics")],
+    ["mkv", t("带字幕的视频", "Subtitled video")],
+    ["mp4", t("带字幕的视频", "Subtitled video")],
     ["json", t("含候选字", "With candidates")],
     ["manifest", t("训练数据", "Training data")],
   ];
@@ -214,15 +227,37 @@ export function showExport(sheet) {
         ),
       ),
     ),
-    field(
-      t("字形", "Script"),
-      setting(
-        "script",
-        [
-          ["simplified", t("简体", "Simplified")],
-          ["traditional", t("繁體", "Traditional")],
-        ],
-        styleChanged,
+    h(
+      "div",
+      "pairs",
+      field(
+        t("字形", "Script"),
+        setting(
+          "script",
+          [
+            ["simplified", t("简体", "Simplified")],
+            ["traditional", t("繁體", "Traditional")],
+          ],
+          styleChanged,
+        ),
+      ),
+      field(
+        t("口头语", "Fillers"),
+        setting(
+          "style",
+          [
+            ["verbatim", t("保留", "Keep")],
+            ["clean", t("去掉", "Leave out")],
+          ],
+          styleChanged,
+        ),
+      ),
+      field(
+        t("纪要里的时间", "Times in minutes"),
+        setting("times", [
+          ["false", t("不写", "Leave out")],
+          ["true", t("每段都写", "For each paragraph")],
+        ]),
       ),
     ),
     h("h3", "", t("字幕", "Subtitles")),

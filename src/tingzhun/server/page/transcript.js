@@ -1,6 +1,6 @@
 // The whole text, by speaker. Only the rows that change are made again.
 
-import { isDoubtful, slice, textIn } from "./cells.js";
+import { isDoubtful, size, slice, textIn } from "./cells.js";
 import { button, clock, dialog, fill, h, onEnter, singleButton } from "./dom.js";
 import { script, speakerName, t } from "./preferences.js";
 
@@ -24,6 +24,7 @@ export class Transcript {
     this.bench = bench;
     this.chooseSpeaker = chooseSpeaker;
     bench.sheet.listeners.push((changed) => this.#update(changed));
+    bench.disfluencies.listeners.push((changed) => this.#update(changed));
     bench.levels.listeners.push(() => this.#arrange());
     bench.cursor.listeners.push(() => this.#markCursor()?.scrollIntoView({ block: "nearest" }));
     bench.player.listeners.push(() => this.#markPlaying());
@@ -98,7 +99,7 @@ export class Transcript {
   /** @param {HTMLElement} row @param {Utterance} utterance */
   #fillRow(row, utterance) {
     const { label, differences, confirmed } = utterance;
-    const shownScript = script();
+    const [shownScript, gone] = [script(), this.bench.disfluencies.of(utterance)];
     row.dataset.id = String(utterance.id);
     row.classList.toggle("confirmed", confirmed);
     const accept = () => this.bench.editing.send({ operation: "accept" }, utterance);
@@ -114,7 +115,7 @@ export class Transcript {
         "p",
         "text",
         ...utterance.cells.map((cell) =>
-          h("span", classOf(cell, confirmed), textIn(cell, shownScript)),
+          h("span", classOf(cell, confirmed), ...struckOut(cell, shownScript, gone)),
         ),
       ),
       differences.length > 0 &&
@@ -172,7 +173,8 @@ export class Transcript {
     const utterance = sheet.byId.get(Number(row?.dataset.id));
     const isSelecting = !event.shiftKey && getSelection()?.isCollapsed === false;
     if (!row || !utterance || target.closest("button") || isSelecting) return;
-    const cell = utterance.cells[[...row.children[2].children].indexOf(target)];
+    const cell =
+      utterance.cells[[...row.children[2].children].findIndex((each) => each.contains(target))];
     cursor.go(utterance, cell, event.shiftKey);
     if (target.matches(".who")) this.chooseSpeaker(utterance);
     else player.play(cell ? cell.start - 0.08 : utterance.start, utterance.end);
@@ -225,6 +227,15 @@ export class Transcript {
     for (const element of elements) element.classList.toggle(name, true);
     this.#marked.set(name, elements);
   }
+}
+
+/** Return a cell's text, with the characters at those offsets of its line struck out.
+ * @param {Cell} cell @param {string} shownScript @param {number[]} gone */
+function struckOut(cell, shownScript, gone) {
+  const text = textIn(cell, shownScript);
+  if (!gone.length) return [text];
+  const first = cell.written ? cell.from - size(cell.lead) : cell.to;
+  return [...text].map((each, place) => (gone.includes(first + place) ? h("s", "", each) : each));
 }
 
 /** Return the suggested text, with what it would remove and add marked.

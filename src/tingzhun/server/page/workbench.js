@@ -5,6 +5,7 @@ import { Columns } from "./columns.js";
 import { commands, listenToKeys, showHelp } from "./commands.js";
 import { Cues } from "./cues.js";
 import { Cursor } from "./cursor.js";
+import { Disfluencies } from "./disfluencies.js";
 import { button, fill, h } from "./dom.js";
 import { Editing } from "./editing.js";
 import { findBar } from "./find.js";
@@ -20,6 +21,8 @@ import { Transcript } from "./transcript.js";
 import { Typing } from "./typing.js";
 import { Waveform } from "./waveform.js";
 
+const LEAD_IN = 0.5; // seconds before a word that was found
+
 /** What the parts of the view share. */
 export class Bench {
   /** @param {Sheet} sheet */
@@ -28,6 +31,7 @@ export class Bench {
     this.cursor = new Cursor(sheet);
     this.editing = new Editing(sheet, this.cursor);
     this.player = new Player(sheet);
+    this.disfluencies = new Disfluencies(sheet);
     this.levels = new Levels(sheet);
     this.#tellServer();
   }
@@ -54,8 +58,9 @@ export class Bench {
   }
 }
 
-/** @param {HTMLElement} view @param {number} id @param {AbortSignal} signal */
-export async function showWorkbench(view, id, signal) {
+/** @param {HTMLElement} view @param {number} id @param {AbortSignal} signal
+ * @param {number} [time] from which to play */
+export async function showWorkbench(view, id, signal, time) {
   const sheet = new Sheet(await call("GET", `recordings/${id}`), signal);
   const bench = new Bench(sheet);
   const [typing, cues, speakers, columns] = [
@@ -80,11 +85,23 @@ export async function showWorkbench(view, id, signal) {
   const showCues = (/** @type {boolean} */ isOn) => ((cues.isOn = isOn), cues.load());
   const subtitles = button(t("字幕", "Subtitles"), () => showCues(!cues.isOn), "quiet");
   cues.listeners.push(() => (subtitles.ariaPressed = String(cues.isOn)));
+  const { disfluencies } = bench;
+  const clean = button(
+    t("去口头语", "Clean"),
+    () => disfluencies.toggle(),
+    "quiet",
+    t(
+      "划掉导出时会去掉的语气词和重复",
+      "Strike out the fillers and stutters that exports will leave out",
+    ),
+  );
+  sheet.listeners.push(() => (clean.ariaPressed = String(disfluencies.isOn)));
   const top = header(bench, [
     button(t("查找", "Find"), find.open, "quiet", "Ctrl+F"),
     button(t("说话人", "Speakers"), () => speakers.showPanel(), "quiet"),
     button(t("术语", "Terms"), () => showGuidance(id), "quiet"),
     button(t("已学到的", "Learned"), showLearned, "quiet"),
+    clean,
     subtitles,
     button(t("导出", "Export"), () => showExport(sheet)),
     button("?", () => showHelp(table), "quiet", t("快捷键", "Keys")),
@@ -124,6 +141,14 @@ export async function showWorkbench(view, id, signal) {
   fill(view, page);
   const first = sheet.ordered.find((each) => !each.confirmed) ?? sheet.ordered[0];
   if (first) bench.cursor.go(first);
+  const found = time === undefined ? undefined : sheet.at(time + 0.01);
+  if (found && time !== undefined) {
+    bench.cursor.go(
+      found,
+      found.cells.find((cell) => cell.written && cell.end > time + 0.01),
+    );
+    bench.player.play(Math.max(time - LEAD_IN, 0));
+  }
   refocus();
   bench.levels.follow();
   if (await picture.load()) await showCues(true);

@@ -37,7 +37,7 @@ class Edit(BaseModel, extra="forbid"):
     key: ShortText
     author: ShortText
     operation: Literal[
-        "pick", "replace", "confirm", "accept", "split", "merge", "speaker", "cue",
+        "pick", "replace", "confirm", "accept", "split", "merge", "speaker", "cue", "number",
         "undo", "redo", "replace_all", "name_speaker", "fill", "tell_speakers",
     ]  # fmt: skip
     utterance: int = 0
@@ -157,6 +157,8 @@ def _on_utterance(editor: Editor, seen: Seen, edit: Edit) -> None:
             editor.accept(seen)
         case "split":
             editor.split(seen, edit.start)
+        case "number":
+            editor.switch_number(seen, edit.start)
         case "merge":
             editor.merge(seen)
         case "speaker":

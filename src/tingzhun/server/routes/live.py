@@ -14,7 +14,7 @@ from tingzhun.audio.streams import RawDecoder
 from tingzhun.audio.wave_files import wave_header
 from tingzhun.core.errors import BusyError, FormatError
 from tingzhun.core.messages import Message
-from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding
+from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding, Numbers
 from tingzhun.formats.transcripts.json_output import utterance_to_json
 from tingzhun.jobs.destinations import Destination, Nowhere, Stored
 from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial, TurnEnded
@@ -42,6 +42,7 @@ class StreamSettings(BaseModel, extra="forbid"):
     grammar: ShortText | None = None
     speaker: ShortText | None = None
     proposer: ShortText | None = None
+    numbers: Numbers = "digits"  # of a stored stream
     terms: list[ShortText] = Field([], max_length=10_000)
 
 
@@ -85,6 +86,10 @@ async def _converse(service: Service, socket: WebSocket) -> None:
             if message["type"] == "done":
                 return
         raise message
+    except WebSocketDisconnect:
+        if recording is not None:  # sound that came before the close may still be waiting
+            await reading
+        raise
     finally:
         reading.cancel()
         stream.stop(cancel=recording is None)
@@ -141,6 +146,7 @@ def _destination(service: Service, settings: StreamSettings) -> tuple[Destinatio
         return Nowhere(lambda: workspace.models.with_proposer(proposer), given), None
     if number is None:
         options = {"channels": "mix", "is_live": True, "speakers": None, "proposer": proposer}
+        options["numbers"] = settings.numbers
         options |= service.offer.options(settings.domain, settings.grammar)
         name = settings.name or time.strftime("%Y-%m-%d %H:%M")
         speaker = workspace.speakers.declare(settings.speaker) if settings.speaker else None

@@ -8,9 +8,9 @@ from starlette.responses import FileResponse, Response
 from tingzhun.audio.video import has_video, video_piece
 from tingzhun.core.errors import NotFoundError
 from tingzhun.core.messages import Message
-from tingzhun.core.options import MAX_RECORDING_SECONDS, ChineseScript
-from tingzhun.formats.transcripts.rendering import srt_text
-from tingzhun.server.parameters import Style
+from tingzhun.core.options import MAX_RECORDING_SECONDS
+from tingzhun.formats.transcripts.subtitles import cue_text
+from tingzhun.server.parameters import WritingQuery
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
 from tingzhun.workspace.exporting import preview_cues
@@ -59,17 +59,16 @@ def piece(
 def cues(
     service: Serving,
     number: int,
-    style: Style,
+    writing: WritingQuery,
     start: Start = 0,
     length: Length = 60,
-    script: ChineseScript = "simplified",
 ) -> list[Json]:
     return [
         {
             "start": cue.start / 1000,
             "end": cue.end / 1000,
-            "text": srt_text(cue),
+            "text": cue_text(cue),
             "lines": [{"text": line.text, "spoken": line.spoken} for line in cue.lines],
         }
-        for cue in preview_cues(service.workspace, number, (start, start + length), script, style)
+        for cue in preview_cues(service.workspace, number, (start, start + length), writing)
     ]

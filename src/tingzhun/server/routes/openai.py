@@ -17,8 +17,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from tingzhun.core.errors import BusyError, FormatError
 from tingzhun.core.messages import Message, translated
 from tingzhun.core.transcript import Utterance, join_text
-from tingzhun.formats.transcripts.cues import CueStyle
-from tingzhun.formats.transcripts.rendering import render
+from tingzhun.formats.transcripts.rendering import Layout, render
 from tingzhun.server.errors import FAULTS, describe
 from tingzhun.server.guard import require_token
 from tingzhun.server.openai.answers import segment_by_speaker, usage, verbose
@@ -109,7 +108,7 @@ def transcribe(service: Serving, order: Annotated[_Order, Depends(_order)]) -> R
         case "text":
             return PlainTextResponse(f"{text}\n", headers=headers)
         case subtitles:
-            parts = render(found, subtitles, "", CueStyle(), False)
+            parts = render(found, subtitles, Layout())
             return PlainTextResponse("".join(parts), headers=headers)
     return JSONResponse(answer | _warnings(job), headers=headers)
 

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import IO, Annotated
 from urllib.parse import quote
 
@@ -15,12 +16,14 @@ from tingzhun.audio.containers import channel_count
 from tingzhun.core.errors import ModelError, OutputError
 from tingzhun.core.messages import Message, translated
 from tingzhun.core.options import (
+    MAX_HITS,
     Channels,
-    ChineseScript,
     ExportFormat,
+    Numbers,
 )
 from tingzhun.formats.documents import MAX_DOCUMENT_LENGTH
-from tingzhun.server.parameters import ShortText, SpeakerSetting, Style, blocks
+from tingzhun.language.disfluencies import disfluencies
+from tingzhun.server.parameters import ShortText, SpeakerSetting, WritingQuery, blocks
 from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json, changes_view, recording_view
 from tingzhun.workspace.exporting import export, file_name
@@ -28,12 +31,17 @@ from tingzhun.workspace.exporting import export, file_name
 router = APIRouter(prefix="/api")
 
 _SPARE_BYTES = 200 * 10**6  # for the edits that follow an upload
-_EXPORT_IN_MEMORY = 200 * 10**6  # bytes; so a full disk stops none but hours of clips
+_EXPORT_IN_MEMORY = 200 * 10**6  # bytes; so a full disk stops none but video, or hours of clips
 _TYPES = {
     "txt": "text/plain; charset=utf-8",
     "json": "application/json",
     "srt": "application/x-subrip; charset=utf-8",
     "vtt": "text/vtt; charset=utf-8",
+    "ass": "text/x-ssa; charset=utf-8",
+    "lrc": "text/plain; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "mkv": "video/x-matroska",
+    "mp4": "video/mp4",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "manifest": "application/zip",
 }
@@ -44,6 +52,7 @@ class RecordingChange(BaseModel, extra="forbid"):
     domain: ShortText | None = None
     speaker: ShortText | None = None
     speakers: SpeakerSetting | None = None
+    numbers: Numbers | None = None
     terms: str | None = Field(None, max_length=10**7)
     topic: str | None = Field(None, max_length=MAX_DOCUMENT_LENGTH)
 
@@ -52,6 +61,16 @@ class RecordingChange(BaseModel, extra="forbid"):
 def list_recordings(service: Serving, search: str = "", trashed: bool = False) -> list[Json]:
     found = service.workspace.recordings.all(trashed=trashed, containing=search.strip())
     return [recording_view(each, service) for each in reversed(found)]
+
+
+@router.get("/search")
+def search_text(
+    service: Serving,
+    words: Annotated[str, Query(max_length=1000)],
+    limit: Annotated[int, Query(ge=1, le=1000)] = MAX_HITS,
+    sound: bool = True,
+) -> list[Json]:
+    return list(map(asdict, service.workspace.search(words, limit=limit, by_sound=sound)))
 
 
 @router.post("/recordings", status_code=201)
@@ -66,6 +85,7 @@ async def upload(
     speaker: str | None = None,
     proposer: str | None = None,
     track: Annotated[int | None, Query(ge=1)] = None,
+    numbers: Numbers = "digits",
 ) -> Json:
     options: Json = {
         "channels": channels,
@@ -73,7 +93,7 @@ async def upload(
         "proposer": service.proposer(proposer),
     }
     options |= service.offer.options(domain, grammar)
-    options["track"] = track
+    options |= {"track": track, "numbers": numbers}
     return await service.run_slow(_store, service, request, name, options, speaker)
 
 
@@ -145,20 +165,30 @@ def utterances(service: Serving, number: int, since: int | None = None) -> Respo
     return JSONResponse(changes_view(service.workspace.changes(number, since)))
 
 
+@router.get("/recordings/{number}/disfluencies")
+def list_disfluencies(service: Serving, number: int, since: int | None = None) -> Json:
+    """Say what clean text would leave out of each utterance, or of those changed since a stamp."""
+    changes, lexicon = service.workspace.changes(number, since), service.workspace.models.lexicon
+    utterances = [
+        {"id": each.id, "text": each.text, "offsets": sorted(disfluencies(each.text, lexicon))}
+        for each in changes.drafts
+    ]
+    return {"stamp": changes.stamp, "utterances": utterances}
+
+
 @router.get("/recordings/{number}/export")
 def export_recording(
     service: Serving,
     number: int,
-    style: Style,
+    writing: WritingQuery,
     form: Annotated[ExportFormat, Query(alias="format")] = "txt",
-    script: ChineseScript = "simplified",
 ) -> Response:
     workspace = service.workspace
     name = quote(file_name(workspace.recordings.get(number).name, form), safe="")
     # It is closed when it has been sent.
     file = tempfile.SpooledTemporaryFile(_EXPORT_IN_MEMORY, dir=str(workspace.folder))  # noqa: SIM115
     try:
-        export(workspace, number, file, form, script, style)
+        export(workspace, number, file, form, writing)
     except BaseException:
         file.close()
         raise

@@ -32,6 +32,7 @@ class Cell:
     # It outlasts searches, picks, splits and merges. Typing makes new cells.
     id: int = field(default_factory=new_id)
     traditional: str = ""  # its character as she typed it while she was shown traditional text
+    is_form_fixed: bool = False  # she has chosen whether its number is in digits
 
     @property
     def is_fixed(self) -> bool:

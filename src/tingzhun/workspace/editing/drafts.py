@@ -41,6 +41,7 @@ class Draft:
     alias: str | None = None
     # The last two authors who changed its text, each with the revision at which they last did.
     authors: tuple[tuple[str, int], ...] = ()
+    translation: str = ""  # the other language of a bilingual cue
 
     @property
     def label(self) -> str | None:
@@ -101,7 +102,7 @@ class Draft:
         words = tuple(_words(self.cells, lexicon, names, self.cue_edits))
         start, end = (words[0].start, words[-1].end) if words else (self.start, self.end)
         understanding = Understanding(conflicts=self.standing_conflicts)
-        rest = self.columns, None, understanding, self.cue_edits
+        rest = self.columns, None, understanding, self.cue_edits, self.translation
         utterance = in_script(Utterance(start, end, self.label, self.text, words, *rest), script)
         if script == "simplified":
             return utterance
@@ -117,7 +118,7 @@ class Draft:
     def cut(self, cell: int, end: Seconds, start: Seconds) -> tuple["Draft", "Draft"]:
         """Split it before that cell, into a part that ends at `end` and one from `start`."""
         second = self._part(start, self.end, self.cells[cell:])
-        return self._part(self.start, end, self.cells[:cell]), replace(second, id=0)
+        return self._part(self.start, end, self.cells[:cell]), replace(second, id=0, translation="")
 
     def joined(self, other: "Draft", cells: Cells) -> "Draft":
         return replace(
@@ -128,6 +129,7 @@ class Draft:
             suggested=tuple(dict.fromkeys(self.suggested + other.suggested)),
             conflicts=self.conflicts + other.conflicts,
             cue_edits=self.cue_edits + other.cue_edits,
+            translation=f"{self.translation} {other.translation}".strip(),
         )
 
     def _part(self, start: Seconds, end: Seconds, cells: Cells) -> "Draft":

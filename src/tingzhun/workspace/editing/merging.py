@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -23,7 +23,7 @@ _MAX_CANDIDATES = 20  # of a column that is typed over again and again
 
 def cells_of(found: SearchResult, lexicon: Lexicon) -> Cells:
     cells = [Cell(column, "", found.marks.get(n, "")) for n, column in enumerate(found.columns)]
-    return spaced(rewritten(cells, lexicon, found.understanding.terms))
+    return spaced(rewritten(cells, lexicon, found.understanding.terms, found.in_digits))
 
 
 def with_best(column: Column, text: str) -> Column:
@@ -42,7 +42,7 @@ def merge_search(cells: Cells, heard: Cells, lexicon: Lexicon, windows: Sequence
     def is_open(own: Sequence[Cell]) -> bool:
         moments = (cell.column.moment for cell in own)
         is_inside = any(((starts <= moment) & (moment < ends)).any() for moment in moments)
-        return is_inside and not any(cell.is_fixed for cell in own)
+        return is_inside and not any(cell.is_fixed or cell.is_form_fixed for cell in own)
 
     runs = [
         (opened, [cell for piece in own for cell in piece])
@@ -171,12 +171,17 @@ def _overlap(one: Column, other: Column) -> bool:
     return one.start == other.start or (one.start < other.end and other.start < one.end)
 
 
-def rewritten(cells: Sequence[Cell], lexicon: Lexicon, terms: Sequence[Mention] = ()) -> list[Cell]:
+def rewritten(
+    cells: Sequence[Cell],
+    lexicon: Lexicon,
+    terms: Sequence[Mention] = (),
+    in_digits: Container[int] = (),
+) -> list[Cell]:
     """Write the cells' spoken form anew, with numbers in digits and terms as they are listed."""
     marks = {index: cell.mark for index, cell in enumerate(cells) if cell.mark}
     result = [replace(cell, written="", mark="") for cell in cells]
     names = {term.columns for term in terms}
-    for word in write_words([cell.column for cell in cells], marks, lexicon, terms):
+    for word in write_words([cell.column for cell in cells], marks, lexicon, terms, in_digits):
         own = [n for n in range(*word.columns) if cells[n].column.best]
         text, spoken = (
             word.text.removesuffix(cells[own[-1]].mark),

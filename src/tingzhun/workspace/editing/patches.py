@@ -100,7 +100,7 @@ def _cut(draft: Draft, whole: Draft, first: Draft, second: Draft) -> list[Draft]
     places = [n for n, cell in starts if cell.id in {each.id for each in second.cells}]
     places += [n for n, cell in starts if cell.column.moment >= second.start]
     one, other = draft.cut([*places, len(draft.cells)][0], first.end, second.start)
-    groups = *_SETTINGS, ("guess",)
+    groups = *_SETTINGS, ("guess",), ("translation",)
     return [
         carried(one, whole, first, groups),
         replace(carried(other, whole, second, groups), id=second.id),

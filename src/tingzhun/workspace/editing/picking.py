@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.numerals import NUMERALS
+from tingzhun.language.numbers.values import NUMERALS
 from tingzhun.workspace.editing.cells import Cells, pieces, units
 from tingzhun.workspace.editing.merging import rewritten, spaced, with_best
 

@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from tingzhun.core.evidence import ProposedToken, TimedEvidence
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import FRAME_SECONDS, Seconds
-from tingzhun.language.numerals import number_readings
+from tingzhun.language.numbers.readings import number_readings
 from tingzhun.language.tokens import to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.workspace.editing.cells import Cell, Cells, new_id, units

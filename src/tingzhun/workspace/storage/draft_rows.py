@@ -25,6 +25,7 @@ def row_of(draft: Draft) -> tuple[object, ...]:
         "cue_edits": draft.cue_edits,
         "alias": draft.alias,
         "authors": draft.authors,
+        "translation": draft.translation,
     }
     head = draft.id or None, draft.recording, draft.start
     return *head, draft.speaker, draft.topic, draft.is_confirmed, compact_json(body), draft.guess
@@ -55,6 +56,7 @@ def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
         tuple(CueEdit(*each) for each in body.get("cue_edits", ())),
         body.get("alias"),
         tuple(map(tuple, body.get("authors", ()))),
+        body.get("translation", ""),
     )
 
 
@@ -84,7 +86,7 @@ def _dump(cells: Cells) -> list[list[object]]:
             round(cell.column.end, 3),
             [(each.text, round(each.probability, 6)) for each in cell.column.candidates],
             *(cell.written, cell.mark, cell.state, cell.was, cell.is_glued),
-            *(cell.is_mark_fixed, cell.lead, cell.id, cell.traditional),
+            *(cell.is_mark_fixed, cell.lead, cell.id, cell.traditional, cell.is_form_fixed),
         ]
         for cell in cells
     ]

@@ -7,6 +7,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from tingzhun.core.errors import (
     WorkspaceError,
 )
 from tingzhun.core.messages import Message, dump_message, load_message, renamed
+from tingzhun.core.options import Numbers
 from tingzhun.core.units import Seconds
 from tingzhun.formats.files import writing_whole
 from tingzhun.runtime.cache import checksum
@@ -152,10 +154,22 @@ class RecordingTable:
         found = self._select("is_sample AND speaker = ? AND digest = ?", speaker, sha256)
         return next(iter(found), None)
 
+    def name(self, recording: int) -> str | None:
+        """Return the name of a recording that the user sees, and None for a sample or the trash."""
+        query = "SELECT name FROM recordings WHERE id = ? AND NOT is_trashed AND NOT is_sample"
+        name: str | None = self._database.value(query, recording)
+        return name
+
     def settings_row(self, recording: int) -> tuple[str, int | None] | None:
         """Return its options as JSON and the number of its terms, quicker than `get` would."""
         query = "SELECT options, terms FROM recordings WHERE id = ?"
         return next(map(tuple, self._database.rows(query, recording)), None)
+
+    def numbers(self, recording: int) -> Numbers:
+        """Return the form in which the machine writes its numbers."""
+        row = self.settings_row(recording)
+        numbers: Numbers = json.loads(row[0]).get("numbers", "digits") if row else "digits"
+        return numbers
 
     def settings_revision(self, recording: int) -> int:
         query = "SELECT settings_revision FROM recordings WHERE id = ?"
@@ -213,6 +227,9 @@ class RecordingTable:
             used = " UNION ".join([*users, "SELECT terms FROM recordings WHERE terms"])
             database.rows(f"DELETE FROM topics WHERE id NOT IN ({used})")
             database.rows("DELETE FROM changes WHERE recording NOT IN (SELECT id FROM recordings)")
+        with suppress(StorageError):  # the index keeps deleted words until it is written anew
+            if purged:
+                database.write("INSERT INTO search_index (search_index) VALUES ('optimize')")
         database.scrub()
         if fault:
             raise fault

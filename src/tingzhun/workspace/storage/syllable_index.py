@@ -1,17 +1,12 @@
 """Pairs of blurred syllables, by which to find the utterances that may hold a word."""
 
 from collections.abc import Sequence
-from functools import cache
-
-import numpy as np
 
 from tingzhun.core.transcript import Column
-from tingzhun.core.units import Ints
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.syllables import BASE_SYLLABLE_COUNT, FINALS, INITIALS
+from tingzhun.language.sound_matching import blurred_syllables
+from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
 
-_MERGED_INITIALS = {"zh": "z", "ch": "c", "sh": "s", "l": "n", "r": "n", "f": "h"}
-_MERGED_FINALS = {"ang": "an", "eng": "en", "ing": "in", "iang": "ian", "uang": "uan", "i2": "i1"}
 _MAX_SYLLABLES = 3  # of a column
 ANY_LATIN = -1
 
@@ -35,7 +30,8 @@ def pairs_of_word(text: str, lexicon: Lexicon) -> set[int]:
 
 def _syllables(character: str, lexicon: Lexicon) -> list[int]:
     return [
-        int(_blurred()[lexicon.syllables[reading]]) for reading in lexicon.readings_of(character)
+        int(blurred_syllables()[lexicon.syllables[reading]])
+        for reading in lexicon.readings_of(character)
     ]
 
 
@@ -48,10 +44,3 @@ def _pairs(syllables: Sequence[Sequence[int]]) -> set[int]:
         for first in firsts
         for second in seconds
     }
-
-
-@cache
-def _blurred() -> Ints:
-    initials = np.array([INITIALS.index(_MERGED_INITIALS.get(each, each)) for each in INITIALS])
-    finals = np.array([FINALS.index(_MERGED_FINALS.get(each, each)) for each in FINALS])
-    return np.asarray(initials[:, None] * len(FINALS) + finals, np.int32).ravel()

@@ -8,6 +8,7 @@ from tingzhun.workspace.storage.edits import EditTable
 from tingzhun.workspace.storage.folder import keep_reserve, make_private, remove_leftovers
 from tingzhun.workspace.storage.proposals import ProposalTable
 from tingzhun.workspace.storage.recordings import RecordingTable
+from tingzhun.workspace.storage.search_index import SearchIndex
 from tingzhun.workspace.storage.speakers import SpeakerTable
 from tingzhun.workspace.storage.upgrading import open_database
 from tingzhun.workspace.storage.utterances import UtteranceTable
@@ -25,6 +26,7 @@ class Storage:
         keep_reserve(folder)
         self.recordings = RecordingTable(database)
         self.utterances = UtteranceTable(database, lexicon)
+        self.search_index = SearchIndex(database, self.utterances, lexicon)
         self.edits = EditTable(database)
         self.proposals = ProposalTable(database)
         self.speakers = SpeakerTable(database)

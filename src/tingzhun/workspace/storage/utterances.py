@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from tingzhun.core.errors import NotFoundError, WorkspaceError
 from tingzhun.core.messages import Message
@@ -99,6 +100,19 @@ class UtteranceTable:
     def next_in_channel(self, draft: Draft) -> Draft | None:
         values = draft.recording, draft.start, draft.channel
         return next(iter(self._select(f"{_LATER} AND {_CHANNEL} IS ?", *values, limit=1)), None)
+
+    def neighbour(self, draft: Draft, step: Literal[-1, 1]) -> int | None:
+        """Return the id of the utterance before or after it in its channel, even in the trash."""
+        side, order = (">", "ASC") if step > 0 else ("<", "DESC")
+        number: int | None = self._database.value(
+            f"SELECT id FROM utterances WHERE recording = ? AND start {side} ? AND {_CHANNEL} IS ? "
+            f"ORDER BY start {order} LIMIT 1",
+            *(draft.recording, draft.start, draft.channel),
+        )
+        return number
+
+    def before(self, draft: Draft) -> Draft | None:
+        return self.find(self.neighbour(draft, -1) or 0)
 
     def following_with_same_topic(self, draft: Draft) -> list[Draft]:
         """Return the drafts after it, up to the first that has another topic."""

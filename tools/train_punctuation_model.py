@@ -1,0 +1,58 @@
+"""Train the shipped punctuation head.
+
+    python tools/train_punctuation_model.py TEXT... [--talk FILE...] [--manifests FILE...]
+
+A text has a passage on each line, after any tabs. Talk has a speaker, a tab and a sentence. Talk
+and manifests have single sentences, so some are joined, or the head would never see a full stop
+before a passage's end.
+"""
+
+import argparse
+import logging
+from collections.abc import Iterator
+from itertools import cycle, groupby, islice
+from pathlib import Path
+
+from tingzhun.core.options import BERT
+from tingzhun.formats.files import read_text, write_whole
+from tingzhun.formats.tables.manifests import read_manifest
+from tingzhun.language.masked_lm import MaskedLM
+from tingzhun.language.punctuation_model import SHIPPED
+from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
+from tingzhun.training.punctuation_model import encode, passages_of, train_punctuation_model
+
+
+def turns(path: Path) -> Iterator[str]:
+    """Yield up to four of a speaker's sentences at a time."""
+    rows, counts = (line.partition("\t") for line in read_text(path).splitlines()), cycle((1, 2, 4))
+    for _, turn in groupby(rows, lambda row: row[0]):
+        while passage := "".join(row[2] for row in islice(turn, next(counts))):
+            yield passage
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("texts", nargs="+", type=Path)
+    parser.add_argument("--talk", nargs="+", type=Path, default=[])
+    parser.add_argument("--manifests", nargs="+", type=Path, default=[])
+    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--threads", type=int, default=0)
+    arguments = parser.parse_args()
+    logging.basicConfig(level=logging.INFO)
+    sources = [
+        [line.rpartition("\t")[2] for line in read_text(path).splitlines()]
+        for path in arguments.texts
+    ]
+    for path in arguments.manifests:
+        texts = [entry.text for entry in read_manifest(path) if entry.text[-1] in "。？！"]
+        sources.append([*texts, *map(str.__add__, texts[::4], texts[1::4])])
+    sources += [list(turns(path)) for path in arguments.talk]
+    masked_lm = MaskedLM(Checkpoint(BERT), arguments.threads)
+    passages = ([*passages_of(dict.fromkeys(texts))] for texts in sources)
+    examples = [each for own in passages for each in encode(own, masked_lm)]
+    head = train_punctuation_model(examples, masked_lm, arguments.epochs)
+    write_whole(SHIPPED / WEIGHTS_FILE, head)
+
+
+if __name__ == "__main__":
+    main()
