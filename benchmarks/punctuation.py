@@ -24,7 +24,7 @@ def recognised(hearing: Hearing, searcher: Searcher) -> tuple[Marked, Marked]:
     rough = [searcher.finish(replace(each, final_marks=None)) for each in states]
     final = [searcher.finish(each) for each in states]
     for place, following in enumerate(final[1:]):
-        if (mark := searcher.mark_between(final[place].columns, following.columns)) is not None:
+        if (mark := searcher.mark_between(final[place], following)) is not None:
             final[place] = final[place].closed_with(mark)
     return tuple(
         [(c.best, r.marks.get(n, "")) for r in own for n, c in enumerate(r.columns) if c.best]

@@ -147,4 +147,4 @@ def test_a_portrait_video_is_converted_upright(server, tmp_path):
 def test_a_split_after_one_character_leaves_it_time_to_be_read(server):
     server.edit("split", server.utterances()[0], start=1)
     (text, start, end), (_, following, _), *_ = cues(server)
-    assert (text, end - start, following) == ("下", pytest.approx(0.5), end)
+    assert (text, end - start, following) == ("下", pytest.approx(0.54), end)

@@ -12,11 +12,7 @@ def test_a_hit_plays_from_its_word_and_back_keeps_the_search(server, tabs):
     expect(page.locator(".hit")).to_contain_text("Sounds alike")
     page.locator(".hit").dblclick()
     expect(page.locator(".row.current")).to_contain_text("这个问题")
-    [hit] = server.call("GET", "search", {"words": "章雯博 负责"})
-    page.wait_for_function(
-        "(start) => Math.abs(document.querySelector('audio, video').currentTime - start) < 0.6",
-        arg=hit["start"],
-    )
+    expect(text(page, 2).locator(".playing")).to_be_visible()
     page.go_back()
     expect(page.locator(".hit")).to_have_count(1)
 
@@ -34,12 +30,14 @@ def test_the_switch_strikes_out_what_an_export_leaves_out(server, workspace, tab
     page, other = tabs(server), tabs(server)
     page.get_by_role("button", name="Clean").click()
     go(other, 1, 0)
+    press(other, "+")
     other.keyboard.insert_text("呃，")
+    press(other, "Enter")
     saved(other)
     expect(text(page, 1).locator("s")).to_have_text(["呃", "，"])
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Markdown").click()
+        page.locator("button[value=md]").click()
     assert "进度。今天下午" in download.value.path().read_text("utf-8")
     assert workspace.utterance(2).text.startswith("呃，今天")
 

@@ -10,8 +10,9 @@ from tingzhun.evaluation.punctuation import marked, score_marks
 from tingzhun.language.punctuation_model import MARKS
 
 
-def unmarked(planted, text):
-    return planted([ProposedToken(each, {each: 0.99}, "") for each in filter(str.isalnum, text)])
+def unmarked(planted, *texts):
+    spoken = (filter(str.isalnum, text) for text in texts)
+    return planted(*([ProposedToken(each, {each: 0.99}, "") for each in own] for own in spoken))
 
 
 @pytest.mark.parametrize(
@@ -40,12 +41,13 @@ def test_questions_are_told_by_their_words(recognizer, text, mark):
     assert MARKS[scores[-1].argmax()] == mark
 
 
-def test_a_sentence_runs_across_a_pause(recognizer, tmp_path):
+def test_a_sentence_runs_across_a_pause(recognizer, planted, tmp_path):
     whole = speech("together")
     columns = recognizer.transcribe(whole, sample_rate=RATE).utterances[0].columns
     fourth, fifth = [each for each in columns if each.best][3:5]
     clauses = np.split(whole, [round(RATE * (fourth.end + fifth.start) / 2)])
     path = save(tmp_path / "a.wav", joined(clauses[0], 1.2, clauses[1], 2.5, "profit"))
+    recognizer = unmarked(planted, "万一下雨", "我们就一起吃零食", "公司今年的净利润大幅增长")
     texts = [each.text for each in recognizer.transcribe(path).utterances]
     assert [text[-1] for text in texts] == ["，", "。", "。"]
     with Workspace(recognizer=recognizer) as workspace:

@@ -286,9 +286,7 @@ class Recognizer:
         for result, heard in results:
             if held:
                 is_same = held[1].speaker == heard.speaker
-                mark = (
-                    self.searcher.mark_between(held[0].columns, result.columns) if is_same else None
-                )
+                mark = self.searcher.mark_between(held[0], result) if is_same else None
                 yield held if mark is None else (held[0].closed_with(mark), held[1])
             held = result, heard
         if held:

@@ -23,7 +23,7 @@ _PROPOSED_KIND = 1.5  # log odds, for the kind of mark that the proposer wrote
 _MIN_ODDS = -1.5  # log odds of a break, below which even the proposer's comma goes
 _MIN_PAUSE, _LONG_PAUSE = 0.06, 0.6  # seconds
 _MAX_GAP: Seconds = 2  # between two utterances of one sentence
-_MAX_ENDING = 0.06  # the probability of a sentence's end, below which it goes on
+_MAX_ENDING, _MAX_ENDING_AT_COMMA = 0.06, 0.5  # probabilities, below which a sentence goes on
 _CONTEXT = 40  # tokens on each side of that gap
 
 
@@ -67,9 +67,14 @@ def break_features(
 
 
 def mark_between(
-    before: Sequence[Column], after: Sequence[Column], model: PunctuationModel
+    before: Sequence[Column], proposed: str, after: Sequence[Column], model: PunctuationModel
 ) -> str | None:
-    """Return the mark that joins two utterances, or None if the first ends its sentence."""
+    """Return the mark that joins two utterances, or None if the first ends its sentence.
+
+    `proposed` is the proposer's mark at the first one's end.
+    """
+    if proposed and proposed in SENTENCE_ENDS:
+        return None
     first, second = ([column for column in each if column.best] for each in (before, after))
     if not (first and second and 0 <= second[0].start - first[-1].end <= _MAX_GAP):
         return None
@@ -77,7 +82,7 @@ def mark_between(
     if not (is_han(tail[-1]) or is_han(head[0])):
         return None
     shares = np.exp(model.log_probabilities([*tail, *head])[len(tail) - 1])
-    if shares[_FULL_STOP:].sum() > _MAX_ENDING:
+    if shares[_FULL_STOP:].sum() > (_MAX_ENDING_AT_COMMA if proposed else _MAX_ENDING):
         return None
     return MARKS[int((shares * [0.15, 1, 1, 0, 0]).argmax())]  # the pause speaks for a mark
 

@@ -93,12 +93,16 @@ class Searcher:
             for index, column in enumerate(result.columns)
             if any(start <= column.moment < end for start, end in state.digit_times)
         )
-        return add_doubt(replace(result, marks=marks, in_digits=in_digits), state.heard, pins)
+        ending = proposal[-1].mark if (proposal := state.heard.evidence.proposal) else ""
+        result = replace(result, marks=marks, in_digits=in_digits, proposed_ending=ending)
+        return add_doubt(result, state.heard, pins)
 
-    def mark_between(self, before: Sequence[Column], after: Sequence[Column]) -> str | None:
+    def mark_between(self, before: SearchResult, after: SearchResult) -> str | None:
         """Return the mark that joins two utterances, or None if the first ends its sentence."""
         model = self.punctuation_model
-        return mark_between(before, after, model) if model else None
+        if not model:
+            return None
+        return mark_between(before.columns, before.proposed_ending, after.columns, model)
 
     def build(self, heard: TimedEvidence, guidance: Guidance) -> WordLattice:
         """Build the word lattice, with the layers of the speaker's groups and voice."""

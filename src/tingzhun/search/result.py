@@ -24,6 +24,7 @@ class SearchResult:
     lattice: Lattice
     understanding: Understanding = field(default_factory=Understanding)
     in_digits: frozenset[int] = frozenset()  # the columns that the proposer wrote as digits
+    proposed_ending: str = ""  # the proposer's last mark
 
     def closed_with(self, mark: str) -> "SearchResult":
         """Return it with another mark, or none, after its last token."""

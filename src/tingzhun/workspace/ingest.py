@@ -56,6 +56,10 @@ class Ingest:
         self._playback = playback
         # Held by whoever is recognising a recording, or adding audio to it.
         self.claims: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+        # By recording and channel, with its utterance's id, as its sentence may go on.
+        self._last_results: dict[int, dict[str | None, tuple[int, SearchResult]]] = defaultdict(
+            dict
+        )
 
     def hear(
         self, recording: int, segments: Iterable[Segment], *, is_speech: bool = False
@@ -129,8 +133,9 @@ class Ingest:
     def keep(self, recording: int, heard: TimedEvidence, found: SearchResult) -> Draft | None:
         draft = self._draft(recording, heard, found)
         before = self._utterances.before(draft)
-        searcher = self._models.searcher()
-        mark = searcher.mark_between(before.columns, draft.columns) if before else None
+        number, last = self._last_results[recording].get(draft.channel, (0, found))
+        is_next = before is not None and before.id == number
+        mark = self._models.searcher().mark_between(last, found) if is_next else None
         with self._storage.transaction():  # another process may be resuming it too
             is_new = (
                 self._utterances.reached(recording, draft.channel) <= (draft.start + draft.end) / 2
@@ -140,6 +145,7 @@ class Ingest:
             if before and mark is not None and self._utterances.find(before.id) == before:
                 self._join_sentence(before, mark)
             draft = self._utterances.save(draft)
+            self._last_results[recording][draft.channel] = draft.id, found
             self._diarizer.remember(draft, heard.evidence.embeddings.sum(axis=0, dtype=np.float32))
         return draft
 
@@ -168,6 +174,7 @@ class Ingest:
                 # What has been learned of them applies from now on.
                 self._background.refresh(self._utterances.guessed_with_voice(recording, name))
         self._recordings.change(recording, is_complete=True)
+        self._last_results.pop(recording, None)
         self._storage.search_index.catch_up()
 
     def gap(self, recording: int, start: Seconds, end: Seconds, recognises: bool) -> list[Draft]:

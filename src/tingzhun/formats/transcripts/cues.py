@@ -63,8 +63,7 @@ def _latest_end(cue: Cue, start: int, following: Cue) -> int:
     """A cue that would be too brief takes what the next can spare, unless that has its text too."""
     if following.is_start_set or not set(cue.lines).isdisjoint(following.lines):
         return following.start
-    spared = (min(start + least, following.end - least) for least in (_MIN_CUE, _READABLE))
-    return max(*spared, following.start)
+    return max(min(start + _MIN_CUE, following.end - _MIN_CUE), following.start)
 
 
 def _in_order(utterances: Iterable[Utterance], style: CueStyle) -> Iterator[Cue]:
