@@ -150,7 +150,7 @@ def test_exports(server, tingzhun, tmp_path):
     minutes = export(server, "docx")
     assert minutes.headers["Content-Disposition"].endswith("%E4%BE%8B%E4%BC%9A__%201.5.docx")
     paragraphs = [each.text for each in docx.Document(io.BytesIO(minutes.data)).paragraphs]
-    assert paragraphs[1:3] == ["=张<三>  00:00:00", first["text"]]
+    assert paragraphs[3:6] == ["Speakers: =张<三>", "=张<三>", first["text"]]
     assert "<v =张&lt;三&gt;>" in export(server, "vtt").data.decode()
     assert "。" not in export(server, "srt", punctuation="none").data.decode()
     assert export(server, "json").json()["text"].startswith(first["text"])
