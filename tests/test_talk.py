@@ -43,7 +43,7 @@ def test_english_keeps_its_spaces_in_a_workspace_and_in_subtitles(recognizer, tm
     with Workspace(tmp_path / "workspace", recognizer.with_proposer(lambda _: ENGLISH)) as own:
         [draft] = own.utterances(own.add(path_of("sentence")).id)
         assert draft.text == ENGLISH
-        cues = make_cues(own.export(1).utterances, CueStyle(width=30, punctuation="trim"))
+        cues = make_cues(own.export(1).utterances, CueStyle(width=15, punctuation="trim"))
     assert [cue.lines[0].text for cue in cues] == ENGLISH.rstrip(".").split(", ")
 
 
