@@ -186,11 +186,13 @@ def test_a_video_gets_a_track_and_is_not_encoded_again(tingzhun, video, tmp_path
     assert packets(out, "video") == packets(video, "video")
     assert b"".join(packets(out, "audio")) == b"".join(packets(video, "audio"))
     with av.open(str(out)) as container:
+        header = container.streams.subtitles[0].codec_context
         cues = [
             (float(packet.pts * packet.time_base), each.dialogue.decode())
             for packet in container.demux(subtitles=0)
             for each in packet.decode()
         ]
+        assert b",16,&Hffffff," in header.subtitle_header
     assert cues == [(pytest.approx(2, abs=0.2), "明天的天气很好，适合出门散步。")]
 
 

@@ -16,8 +16,11 @@ from tingzhun.core.messages import Message
 
 _MILLISECOND = Fraction(1, 1000)
 # The least of an ASS header from which FFmpeg makes MP4's description of a text track.
+# With no size and colour, the text would be black and of size 0.
 _STYLE = (
-    b"[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\nFormat: Name\nStyle: Default\n\n[Events]\n"
+    b"[Script Info]\nScriptType: v4.00+\nPlayResX: 384\nPlayResY: 288\n\n[V4+ Styles]\n"
+    b"Format: Name, Fontname, Fontsize, PrimaryColour, BackColour\n"
+    b"Style: Default,Arial,16,&Hffffff,&H0\n\n[Events]\n"
 )
 
 
