@@ -9,8 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from tingzhun.core.transcript import Column, join_text
 from tingzhun.evaluation.metrics import normalise
-from tingzhun.language.numbers.readings import number_readings
-from tingzhun.language.tokens import split_marked, to_script
+from tingzhun.language.tokens import spoken_tokens
 from tingzhun.workspace.editing.cells import units
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editor import Editor
@@ -61,11 +60,6 @@ def keys_to_retype(columns: Sequence[Column], reference: str) -> int:
         keys += _moves(spoken, cursor, place) + _typing(token)
         cursor = place + (kind != "insert")
     return keys
-
-
-def spoken_tokens(text: str) -> list[str]:
-    tokens = (token for token, _ in split_marked(to_script(text, "simplified")))
-    return [each for t in tokens for each in ([t] if t[0].isalpha() else number_readings(t)[0])]
 
 
 def _differences(columns: Sequence[Column], wanted: Sequence[str]) -> list[tuple[str, int, str]]:

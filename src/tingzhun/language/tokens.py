@@ -80,6 +80,11 @@ def spoken_marked(text: str) -> list[tuple[str, str]]:
     return marked
 
 
+def spoken_tokens(text: str) -> list[str]:
+    """Return a text's tokens as they are said, in simplified characters."""
+    return [token for token, _ in spoken_marked(to_script(text, "simplified"))]
+
+
 def searchable(text: str) -> list[tuple[int, str]]:
     """Return its characters, letters and digits by offset, in one script, case and width."""
     return [

@@ -13,7 +13,7 @@ from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.formats.transcripts.script_files import ScriptSentence
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.tokens import split_marked, spoken_marked, to_script
+from tingzhun.language.tokens import split_marked, spoken_tokens, to_script
 from tingzhun.search.pipeline import Searcher
 from tingzhun.text_alignment.pairing import pair_up
 from tingzhun.workspace.editing.cells import Cell, Cells
@@ -45,9 +45,7 @@ def time_sentences(
     if not cells:
         raise FormatError(Message("nothing_to_align"))
     lexicon = searcher.lexicon
-    script = [
-        [syllable_of(each, lexicon) for each in _spoken_tokens(own.text)] for own in sentences
-    ]
+    script = [[syllable_of(each, lexicon) for each in spoken_tokens(own.text)] for own in sentences]
     syllables = [syllable for own in script for syllable in own]
     pairs = pair_up(syllables, [syllable_of(cell.column.best, lexicon) for cell in cells])
     placer, timed, reached = _Placer(heard, cells, searcher), [], 0.0
@@ -78,10 +76,6 @@ def syllable_of(token: str, lexicon: Lexicon) -> Hashable:
 
 def _tokens(text: str) -> list[str]:
     return [token for token, _ in split_marked(to_script(text, "simplified"))]
-
-
-def _spoken_tokens(text: str) -> list[str]:
-    return [token for token, _ in spoken_marked(to_script(text, "simplified"))]
 
 
 def _together(places: list[int], pairs: dict[int, int]) -> list[int]:
