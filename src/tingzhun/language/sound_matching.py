@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import Ints
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.syllables import FINALS, INITIALS
+from tingzhun.language.syllables import FINALS, INITIALS, syllable_similarity
 
 # What many accents do not tell apart.
 _MERGED_INITIALS = {"zh": "z", "ch": "c", "sh": "s", "l": "n", "r": "n", "f": "h"}
@@ -18,9 +20,18 @@ _MERGED_FINALS = {"ang": "an", "eng": "en", "ing": "in", "iang": "ian", "uang": 
 _MAX_SOUNDS = 3  # of a column
 _MIN_SHARE = 1e-4
 _MIN_READING = -4.0  # log share; a character's rarer readings are not looked for
-# What a candidate's probability counts for if it has only the word's syllable and tone, only its
-# syllable, only its blurred syllable, or only its initial or final.
-_HOMOPHONE, _OTHER_TONE, _BLURRED, _HALF = 0.1, 0.02, 0.004, 0.0003
+# What another character's probability counts for, by how much of the sound it shares.
+_HOMOPHONE, _OTHER_TONE = 0.3, 0.05
+_NEAR, _HALF_IN_TUNE, _HALF, _UNLIKE = 0.04, 0.01, 0.001, 1e-5
+_SURE_SLIP = 0.05
+
+Candidates = Sequence[tuple[str, float]]  # of one column, the best first
+
+
+class _Reading(NamedTuple):
+    syllable: int
+    tone: int
+    blurred: int
 
 
 @cache
@@ -35,7 +46,7 @@ class Sounds:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._readings = cache(self._read)
-        self._weight = cache(self._weigh)
+        self._weights = lru_cache(64)(lambda character: cache(partial(self._weigh, character)))
 
     def of_character(self, character: str) -> list[int]:
         """Return its blurred syllables."""
@@ -50,41 +61,50 @@ class Sounds:
         likely = [each for each in shares if shares[each] >= _MIN_SHARE]
         return sorted(likely, key=lambda each: -shares[each])[:_MAX_SOUNDS]
 
-    def likeness(self, word: str, columns: Sequence[Column]) -> float:
-        """Return a log score, which is 0 where the columns surely are the word."""
-        total = 0.0
-        for character, column in zip(word, columns, strict=True):
-            share = sum(c.probability * self._weight(character, c.text) for c in column.candidates)
-            if not share:
-                return -math.inf
-            total += math.log(share)
-        return total
+    def best_match(self, word: str, columns: Sequence[Candidates]) -> tuple[float, int]:
+        """Return the best log likeness, which is 0 where columns surely are the word, and where."""
+        if (count := len(columns) - len(word) + 1) < 1:
+            return -math.inf, 0
+        texts, shares = zip(*chain.from_iterable(columns), strict=True)
+        firsts = np.cumsum([0, *map(len, columns[:-1])])
+        probabilities, scores = np.array(shares), np.zeros(count)
+        # A recogniser that slips to another syllable is seldom sure of it.
+        slips = _SURE_SLIP + (1 - _SURE_SLIP) * (1 - probabilities[firsts])
+        for place, character in enumerate(word):
+            weights = np.fromiter(map(self._weights(character), texts), float)
+            same = np.add.reduceat(probabilities * weights * (weights >= _OTHER_TONE), firsts)
+            other = np.add.reduceat(probabilities * weights * (weights < _OTHER_TONE), firsts)
+            scores += np.log(same + other * slips + 1e-30)[place : place + count]
+        return float(scores.max()), int(scores.argmax())
 
     def _weigh(self, character: str, candidate: str) -> float:
         if character == candidate:
             return 1
-        weights = [0.0]
-        for syllable, tone, blurred in self._readings(character):
-            for other, other_tone, other_blurred in self._readings(candidate):
-                halves = zip(
-                    divmod(blurred, len(FINALS)), divmod(other_blurred, len(FINALS)), strict=True
-                )
-                if syllable == other:
-                    weights.append(_HOMOPHONE if tone == other_tone else _OTHER_TONE)
-                elif blurred == other_blurred:
-                    weights.append(_BLURRED)
-                elif any(one == two for one, two in halves):
-                    weights.append(_HALF)
-        return max(weights)
+        pairs = product(self._readings(character), self._readings(candidate))
+        return max((_weight(*pair) for pair in pairs), default=_UNLIKE)
 
-    def _read(self, character: str) -> list[tuple[int, int, int]]:
+    def _read(self, character: str) -> list[_Reading]:
         lexicon = self._lexicon
         usual = [r for r in lexicon.readings_of(character) if lexicon.log_shares[r] >= _MIN_READING]
         return [
-            (
+            _Reading(
                 int(syllable := lexicon.syllables[r]),
                 int(lexicon.tones[r]),
                 int(blurred_syllables()[syllable]),
             )
             for r in usual
         ]
+
+
+def _weight(said: _Reading, heard: _Reading) -> float:
+    is_in_tune = said.tone == heard.tone
+    if said.syllable == heard.syllable:
+        return _HOMOPHONE if is_in_tune else _OTHER_TONE
+    similarity = syllable_similarity()[
+        [said.syllable, said.blurred], [heard.syllable, heard.blurred]
+    ]
+    if similarity.max() >= 0.75:
+        return _NEAR
+    if similarity.max() >= 0.5:
+        return _HALF_IN_TUNE if is_in_tune else _HALF
+    return _UNLIKE

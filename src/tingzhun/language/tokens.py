@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from opencc import OpenCC
 
@@ -87,10 +87,11 @@ def spoken_tokens(text: str) -> list[str]:
 
 def searchable(text: str) -> list[tuple[int, str]]:
     """Return its characters, letters and digits by offset, in one script, case and width."""
-    return [
-        (offset, plain)
-        for offset, character in enumerate(to_script(text, "simplified"))
-        if character.isalnum()
-        for plain in unicodedata.normalize("NFKC", character).casefold()
-        if plain.isalnum()
-    ]
+    characters = enumerate(map(_plain, to_script(text, "simplified")))
+    return [(offset, plain) for offset, own in characters for plain in own]
+
+
+@lru_cache(20_000)
+def _plain(character: str) -> str:
+    folded = unicodedata.normalize("NFKC", character).casefold() * character.isalnum()
+    return "".join(filter(str.isalnum, folded))

@@ -13,14 +13,14 @@ from tingzhun.core.units import Seconds
 from tingzhun.language.sound_matching import Sounds
 from tingzhun.language.tokens import is_han, searchable
 from tingzhun.workspace.editing.cells import Cell
-from tingzhun.workspace.editing.drafts import Draft
+from tingzhun.workspace.storage.draft_rows import Glimpse
 from tingzhun.workspace.storage.tables import Storage
 
 MAX_WORDS, MAX_LETTERS = 10, 200
 
 _CHECKED_FOR_A_HIT = 1.2  # utterances that may sound like the words, in each of two rounds
-# The least likeness of two characters, of three, of four and of more.
-_MIN_LIKENESS = (-5.0, -10.0, -15.0, -20.0)
+# The least likeness of one character, of two, and so on.
+_MIN_LIKENESS = (math.inf, -4.0, -10.5, -14.0, -17.5)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,20 @@ class Hit:
 
 
 class _Place(NamedTuple):
-    span: tuple[int, int]
-    likeness: float | None = None  # None if it was found by its letters
+    """Where a line has a word: in `letters` of its text, or by sound in its spoken `columns`."""
+
+    letters: tuple[int, int] | None = None
+    columns: range = range(0)
+    likeness: float = 0
+
+
+class _Match(NamedTuple):
+    line: "_Line"
+    places: list[_Place]
+
+    @property
+    def likeness(self) -> float:
+        return sum(place.likeness for place in self.places)
 
 
 def find(storage: Storage, query: str, limit: int, *, by_sound: bool) -> list[Hit]:
@@ -49,74 +61,88 @@ def find(storage: Storage, query: str, limit: int, *, by_sound: bool) -> list[Hi
         raise WorkspaceError(Message("nothing_to_search", words=MAX_WORDS, letters=MAX_LETTERS))
     index = storage.search_index
     index.catch_up()
-    exact = islice(_hits(storage, index.with_letters(words), words, None), limit)
-    hits = sorted((hit for hit, _ in exact), key=lambda hit: (-hit.recording, hit.start))
+    exact = _hits(storage, _matches(storage, index.with_letters(words), words, None))
+    hits = sorted(islice(exact, limit), key=lambda hit: (-hit.recording, hit.start))
     seen = {hit.utterance for hit in hits}
-    alike: list[tuple[Hit, float]] = []
+    alike: list[_Match] = []
     for has_slip in (False, True) if by_sound and len(hits) < limit else ():
         unseen = (n for n in index.sounding_like(words, has_slip=has_slip) if n not in seen)
         seen.update(numbers := list(islice(unseen, round(_CHECKED_FOR_A_HIT * limit))))
-        alike += _hits(storage, numbers, words, index.sounds)
-    return [*hits, *(hit for hit, _ in sorted(alike, key=lambda each: -each[1]))][:limit]
+        alike += _matches(storage, numbers, words, index.sounds)
+        if len(hits) + len(alike) >= limit:
+            break
+    alike.sort(key=lambda match: -match.likeness)
+    return [*hits, *islice(_hits(storage, alike), limit - len(hits))]
 
 
-def _hits(
+def _matches(
     storage: Storage, numbers: Iterable[int], words: Sequence[str], sounds: Sounds | None
-) -> Iterator[tuple[Hit, float]]:
-    """Yield those of the utterances that do have the words, each with its likeness."""
-    for number in numbers:
-        draft = storage.utterances.find(number, is_brief=sounds is None)
-        if not (draft and (name := storage.recordings.name(draft.recording))):
-            continue
-        line = _Line([draft])
-        if not all(places := [line.find(word, sounds) for word in words]):
-            if not (following := storage.utterances.next_in_channel(draft)):
-                continue
-            if all(_Line([following]).find(word, None) for word in words):
-                continue  # that is a hit of its own
-            line = _Line([draft, following])
-            places = [line.find(word, sounds) for word in words]
-        found = sorted(filter(None, places), key=lambda place: place.span)
-        if len(found) == len(words) and (first := found[0].span[0]) < len(draft.text):
-            scores = [place.likeness for place in found if place.likeness is not None]
-            spans = tuple(place.span for place in found)
-            where = draft.recording, name, number, line.time_at(first), draft.label
-            yield Hit(*where, line.text, spans, bool(scores)), sum(scores)
+) -> Iterator[_Match]:
+    """Yield those of the utterances that do have the words, alone or with the next."""
+    for own in filter(None, map(storage.utterances.glimpse, numbers)):
+        line = _Line([own])
+        places = line.find(words, sounds)
+        if not places and (following := storage.utterances.glimpse_after(own.id)):
+            line = _Line([own, following])
+            places = line.find(words, sounds)
+        if any(map(line.is_in_first, places)):  # or else the next is a hit of its own
+            yield _Match(line, places)
+
+
+def _hits(storage: Storage, matches: Iterable[_Match]) -> Iterator[Hit]:
+    for line, places in matches:
+        draft, spans = line.parts[0].draft, tuple(sorted(map(line.span_of, places)))
+        if name := storage.recordings.name(draft.recording):
+            where = draft.recording, name, draft.id, line.time_at(spans[0][0]), draft.label
+            yield Hit(*where, line.text, spans, any(place.likeness for place in places))
 
 
 class _Line:
     """Utterances that follow each other, as one text."""
 
-    def __init__(self, drafts: Sequence[Draft]) -> None:
-        self._cells = [cell for draft in drafts for cell in draft.cells]
-        self.text = "".join(draft.text for draft in drafts)
-        self._letters = searchable(self.text)
+    def __init__(self, parts: Sequence[Glimpse]) -> None:
+        self.parts = parts
+        self.text = "".join(part.text for part in parts)
 
-    def find(self, word: str, sounds: Sounds | None) -> _Place | None:
-        letters = self._letters
-        if (first := "".join(letter for _, letter in letters).find(word)) >= 0:
-            return _Place((letters[first][0], letters[first + len(word) - 1][0] + 1))
-        return self._by_sound(word, sounds) if sounds and is_han(word) and len(word) > 1 else None
+    def find(self, words: Sequence[str], sounds: Sounds | None) -> list[_Place]:
+        """Return each word's place, or none if one is missing."""
+        letters = searchable(self.text)
+        plain, places = "".join(letter for _, letter in letters), []
+        for word in words:
+            if (first := plain.find(word)) >= 0:
+                places.append(_Place((letters[first][0], letters[first + len(word) - 1][0] + 1)))
+            elif place := sounds and is_han(word) and self._by_sound(word, sounds):
+                places.append(place)
+            else:
+                return []
+        return places
+
+    def is_in_first(self, place: _Place) -> bool:
+        if place.letters:
+            return place.letters[0] < len(self.parts[0].text)
+        return place.columns.start < len(self.parts[0].candidates)
+
+    def span_of(self, place: _Place) -> tuple[int, int]:
+        spoken, columns = self._spoken, place.columns
+        return place.letters or (spoken[columns[0]][1][0], spoken[columns[-1]][1][1])
 
     def time_at(self, offset: int) -> Seconds:
         return next(cell.column.start for cell, (_, stop) in self._spoken if offset < stop)
 
     def _by_sound(self, word: str, sounds: Sounds) -> _Place | None:
-        columns = [cell.column for cell, _ in self._spoken]
-        firsts = range(len(columns) - len(word) + 1)
-        scored = ((sounds.likeness(word, columns[n : n + len(word)]), n) for n in firsts)
-        likeness, first = max(scored, default=(-math.inf, 0))
-        if likeness < _MIN_LIKENESS[min(len(word) - 2, len(_MIN_LIKENESS) - 1)]:
+        columns = [column for part in self.parts for column in part.candidates]
+        likeness, first = sounds.best_match(word, columns)
+        if likeness < _MIN_LIKENESS[min(len(word), len(_MIN_LIKENESS)) - 1]:
             return None
-        span = self._spoken[first][1][0], self._spoken[first + len(word) - 1][1][1]
-        is_as_said = word == "".join(each.best for each in columns[first : first + len(word)])
-        return _Place(span, None if is_as_said else likeness)  # a number, which has digits here
+        stretch = range(first, first + len(word))
+        is_as_said = word == "".join(columns[n][0][0] for n in stretch)  # a number, in digits here
+        return _Place(None, stretch, 0 if is_as_said else likeness)
 
     @cached_property
     def _spoken(self) -> list[tuple[Cell, tuple[int, int]]]:
         """The cells that were spoken, each with the span of the text that it has a share in."""
         spoken, offset, span = [], 0, (0, 0)
-        for cell in self._cells:
+        for cell in (cell for part in self.parts for cell in part.draft.cells):
             if cell.written:
                 span = offset + len(cell.lead), offset + len(cell.lead + cell.written)
             if cell.column.best:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple
+from functools import cached_property
 from typing import Any
 
 from tingzhun.core.transcript import Candidate, Column, Conflict, CueEdit
@@ -58,6 +59,24 @@ def draft_of(row: Mapping[str, Any], *, is_brief: bool = False) -> Draft:
         tuple(map(tuple, body.get("authors", ()))),
         body.get("translation", ""),
     )
+
+
+class Glimpse:
+    """A row that is read only as far as it is needed, since a search goes through hundreds."""
+
+    def __init__(self, row: Mapping[str, Any]) -> None:
+        self._row = row
+        self.id: int = row["id"]
+        self.text: str = row["text"]
+
+    @cached_property
+    def candidates(self) -> list[list[tuple[str, float]]]:
+        """Those of each column that was spoken."""
+        return [each for _, _, each, *_ in json.loads(self._row["body"])["cells"] if each[0][0]]
+
+    @cached_property
+    def draft(self) -> Draft:
+        return draft_of(self._row, is_brief=True)
 
 
 def compact_json(value: object) -> str:

@@ -22,6 +22,7 @@ from tingzhun.workspace.storage.utterances import UtteranceTable
 _OVERLAP = 6  # letters or columns
 _AT_ONCE = 200  # changes in a transaction, so that no edit waits for long
 _PAGE = 100
+_MAX_APART = 1  # sounds of a column, in the pairs that bridge a slip
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +64,12 @@ class SearchIndex:
         sounds = [self.sounds.of_character(each) for each in word[: _OVERLAP + 1]]
         if not (is_han(word) and len(word) > 1 and all(sounds)):
             return _phrase(word)
-        pairs = [f"({' OR '.join(_pairs([a, b]))})" for a, b in pairwise(sounds)]
-        # A slip spoils the pair on each side of it.
-        slips = range(len(sounds)) if has_slip and len(sounds) > 2 else [-1]
-        ways = ([pair for n, pair in enumerate(pairs) if slip not in (n, n + 1)] for slip in slips)
-        return " OR ".join([_phrase(word), *(f"({' AND '.join(way)})" for way in ways if way)])
+        ways = []
+        for slip in range(len(sounds)) if has_slip and len(sounds) > 2 else [-1]:
+            kept = pairwise(n for n in range(len(sounds)) if n != slip)
+            pairs = (_pairs(sounds[a : b + 1], b - a) for a, b in kept)
+            ways.append(" AND ".join(f"({' OR '.join(each)})" for each in pairs))
+        return " OR ".join([_phrase(word), *(f"({way})" for way in ways)])
 
     def _matching(self, expression: str) -> Iterator[int]:
         query = (
@@ -103,7 +105,8 @@ class SearchIndex:
         later = [letter for _, letter in searchable(following.text)] if following else []
         if following:
             columns += [each for each in following.columns if each.best][:_OVERLAP]
-        sounds = _pairs([self.sounds.of_column(column) for column in columns])
+        heard = list(map(self.sounds.of_column, columns))
+        sounds = _pairs(heard, 1) + _pairs([each[:_MAX_APART] for each in heard], 2)
         self._database.write("DELETE FROM search_index WHERE rowid = ?", draft.id)
         self._database.write(
             "INSERT INTO search_index (rowid, letters, sounds, following) VALUES (?, ?, ?, ?)",
@@ -116,10 +119,9 @@ def _phrase(word: str, fields: str = "letters") -> str:
     return f'{fields}: "{" ".join(word[: _OVERLAP + 1])}"'
 
 
-def _pairs(sounds: Sequence[Sequence[int]]) -> list[str]:
-    """Name each pair of neighbouring syllables. No letter's token is as long."""
+def _pairs(sounds: Sequence[Sequence[int]], distance: int) -> list[str]:
+    """Name each pair of syllables at that distance. No letter's token is as long."""
+    pairs, sign = zip(sounds, sounds[distance:], strict=False), "x" * distance
     return [
-        *dict.fromkeys(
-            f"s{a:x}x{b:x}" for one, other in pairwise(sounds) for a in one for b in other
-        )
+        *dict.fromkeys(f"s{a:x}{sign}{b:x}" for one, other in pairs for a in one for b in other)
     ]

@@ -11,7 +11,7 @@ from tingzhun.core.units import Seconds
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.editing.drafts import SAME_TIME, Draft
 from tingzhun.workspace.storage.database import Database
-from tingzhun.workspace.storage.draft_rows import FIELDS, draft_of, row_of
+from tingzhun.workspace.storage.draft_rows import FIELDS, Glimpse, draft_of, row_of
 from tingzhun.workspace.storage.syllable_index import pairs_of_columns, pairs_of_word
 
 NOT_TRASHED = "recording IN (SELECT id FROM recordings WHERE NOT is_trashed)"
@@ -96,6 +96,19 @@ class UtteranceTable:
     def latest_of(self, speaker: str, limit: int) -> list[Draft]:
         latest = "SELECT id FROM utterances WHERE speaker = ? AND text != '' ORDER BY id DESC"
         return self._select(f"id IN ({latest} LIMIT ?)", speaker, limit)
+
+    def glimpse(self, utterance: int) -> Glimpse | None:
+        query = f"SELECT * FROM utterances WHERE id = ? AND {NOT_TRASHED}"
+        return next(map(Glimpse, self._database.rows(query, utterance)), None)
+
+    def glimpse_after(self, utterance: int) -> Glimpse | None:
+        """Return a glimpse of the next utterance in its channel."""
+        query = (
+            "SELECT next.* FROM utterances own JOIN utterances next USING (recording) "
+            "WHERE own.id = ? AND next.start > own.start AND json_extract(next.body, '$.channel') "
+            "IS json_extract(own.body, '$.channel') ORDER BY next.start LIMIT 1"
+        )
+        return next(map(Glimpse, self._database.rows(query, utterance)), None)
 
     def next_in_channel(self, draft: Draft) -> Draft | None:
         values = draft.recording, draft.start, draft.channel
