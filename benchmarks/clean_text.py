@@ -1,9 +1,10 @@
 """What clean text removes from meeting sentences, against labels that a model made.
 
-    python benchmarks/clean_text.py MEETINGS.txt --set dev|test [--show]
+    python benchmarks/clean_text.py MEETINGS.txt --set dev|test|strict-dev|strict-test [--show]
 
 `disfluencies.tsv` has the offsets of the fillers and stutters, and of the false starts, in random
-lines of meetings-dev.txt and meetings-test.txt. Punctuation is not counted.
+lines of meetings-dev.txt and meetings-test.txt. The strict sets were labelled apart from the
+others, and take fewer 就是 and 那个 for fillers. Punctuation is not counted.
 """
 
 import argparse
@@ -27,7 +28,9 @@ def without(text: str, gone: set[int]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("meetings", type=Path)
-    parser.add_argument("--set", choices=("dev", "test"), required=True)
+    parser.add_argument(
+        "--set", choices=("dev", "test", "strict-dev", "strict-test"), required=True
+    )
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
     lines, lexicon, counts = arguments.meetings.read_text("utf-8").split("\n"), Lexicon(), Counter()

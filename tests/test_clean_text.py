@@ -25,6 +25,9 @@ def cleaned(text, lexicon):
         ("你可可以先问一下。", "你可以先问一下。"),
         ("但是我，我不同意。", "但是我不同意。"),
         ("嗯嗯。", ""),
+        ("然后我们就是说先把场地定下来。", "然后我们先把场地定下来。"),
+        ("嗯，咱们可以就是先做一个问卷。", "咱们可以先做一个问卷。"),
+        ("这个办法挺挺好的。", "这个办法挺好的。"),
     ],
 )
 def test_fillers_and_stutters_go_with_their_marks(lexicon, said, clean):
@@ -37,6 +40,7 @@ def test_fillers_and_stutters_go_with_their_marks(lexicon, said, clean):
     "我们研究研究。 公司司机到了。 "
     "好不好？ 他会不会不来？ 你帮我我帮你。 非常非常重要。 额度不够。 "
     "这就是我的意思。 好啊。 编号是一一二二。 "
+    "就是他。 问题就是没钱。 不是你就是我。 他的成就是有目共睹的。 也就是说不行。 "
     "多多少少有一点。 他是朋友的朋友的同事。".split(),
 )
 def test_what_is_meant_stays(lexicon, said):

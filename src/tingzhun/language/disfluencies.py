@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from tingzhun.core.transcript import SENTENCE_ENDS
+from tingzhun.language.filler_model import fillers
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.numbers.values import NUMERALS
 from tingzhun.language.tokens import HAN, is_han
@@ -30,25 +31,31 @@ _MEANT_TWICE = re.compile(
     f"|非常|特别|真的|永远|[很好太][多久好长大远少]|[{NUMERALS}几].*|.*[{NUMERALS}].?"
 )
 # No word doubles these, but for a few that the lexicon lists by chance.
-_NEVER_DOUBLED = "我你他她它咱您这那就也还都又再才很把被给在跟和但像去有会能要先从"
+_NEVER_DOUBLED = "我你他她它咱您这那就也还都又再才很把被给在跟和但像去有会能要先从挺除"
 _AFTER_A_VERB = re.compile("[。？！，吧啊呀嘛呗]|一下|看|$")
 _MIN_WORD, _FAR_COMMONER = -13.5, 2.0  # log frequencies
 
 
 def disfluencies(text: str, lexicon: Lexicon) -> set[int]:
     """Return the offsets of the characters to leave out, with the marks that go with them."""
-    gone = {
-        n
-        for pattern in (_HESITATION, _STALLING)
-        for m in pattern.finditer(text)
-        for n in range(*m.span())
-    }
-    while True:  # one repeat may hide another: 那那这边这边
-        left = [n for n in range(len(text)) if n not in gone]
-        if not (repeat := next(_repeats("".join(text[n] for n in left), lexicon), None)):
-            break
-        gone.update(left[repeat.start : repeat.stop])
+    sure = (*_HESITATION.finditer(text), *_STALLING.finditer(text))
+    gone = {n for found in sure for n in range(*found.span())}
+    repeats = _repeated(text, gone, lexicon)
+    # The hesitations stay for this, as they tell of the words beside them.
+    left = [n for n in range(len(text)) if n not in repeats]
+    gone |= repeats | {left[n] for each in fillers("".join(text[n] for n in left)) for n in each}
+    gone |= _repeated(text, gone, lexicon)
     return gone | _stranded_marks(text, gone)
+
+
+def _repeated(text: str, gone: set[int], lexicon: Lexicon) -> set[int]:
+    """Return the offsets of what is said again, in what is left of a text."""
+    found: set[int] = set()
+    while True:  # one repeat may hide another: 那那这边这边
+        left = [n for n in range(len(text)) if n not in gone and n not in found]
+        if not (repeat := next(_repeats("".join(text[n] for n in left), lexicon), None)):
+            return found
+        found.update(left[repeat.start : repeat.stop])
 
 
 def _repeats(text: str, lexicon: Lexicon) -> Iterator[range]:
@@ -81,7 +88,7 @@ def _is_restart(text: str, words: "_Words", start: int, said: str, between: str)
     if not words.starts_at(start) or words.is_listed(said * 2):
         return False
     if between:  # a clause may well open with the last words of the one before
-        return goes_on and _opens_a_clause(text, start)
+        return (goes_on or len(said) > 3) and _opens_a_clause(text, start)
     # 研究研究 ends its clause, while a stutter goes on.
     return (
         len(said) > 2

@@ -1,6 +1,7 @@
 """The masked language model: what fits a blank in a sentence."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -57,11 +58,18 @@ class MaskedLM:
             )
         return predictions
 
-    def states(self, tokens: Sequence[str]) -> Floats:
-        """Return each token's hidden state in its sentence, as [token, width]."""
-        rows = self._rows([{token: 1} for token in tokens])
-        _, states = self._session.run(rows=rows[None], wanted=np.zeros(1, np.int64))
-        return np.asarray(states[1:-1])
+    def states(self, sentences: Sequence[Sequence[str]]) -> list[Floats]:
+        """Return each sentence's hidden states, as [token, width]."""
+        by_length, found = defaultdict(list), dict[int, Floats]()
+        for number, tokens in enumerate(sentences):
+            by_length[len(tokens) + 2].append(number)
+        for length, numbers in by_length.items():
+            step = max(_MAX_ROWS // length, 1)
+            for group in (numbers[first : first + step] for first in range(0, len(numbers), step)):
+                rows = np.array([self._rows([{t: 1} for t in sentences[n]]) for n in group])
+                _, states = self._session.run(rows=rows, wanted=np.zeros(1, np.int64))
+                found.update(zip(group, states.reshape(rows.shape)[:, 1:-1], strict=True))
+        return [found[number] for number in range(len(sentences))]
 
     @property
     def signature(self) -> Floats:

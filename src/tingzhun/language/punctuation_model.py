@@ -30,8 +30,8 @@ class PunctuationModel:
 
     def log_probabilities(self, tokens: Sequence[str]) -> Floats:
         """Return those of `MARKS` after each token, as [token, mark]."""
-        parts = (tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS))
-        states = np.concatenate([self._masked_lm.states(part) for part in parts])
+        parts = [tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS)]
+        states = np.concatenate(self._masked_lm.states(parts))
         scores = np.asarray(self._session.run(states=states)[0])
         statement, question = map(MARKS.index, "。？")
         for place in np.flatnonzero(scores[:, question] > scores[:, statement]).tolist():

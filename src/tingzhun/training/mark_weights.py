@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.optimize import minimize
 
 from tingzhun.domain.guidance import Guidance
 from tingzhun.evaluation.punctuation import marked, wanted_marks
@@ -11,6 +10,7 @@ from tingzhun.evaluation.scoring import Hearing
 from tingzhun.search.final_marks import FEATURES, break_features
 from tingzhun.search.pipeline import Searcher
 from tingzhun.search.punctuation import marks_by_place
+from tingzhun.training.regression import fit_logistic
 
 _DECAY = 0.3
 
@@ -18,7 +18,7 @@ _DECAY = 0.3
 def fit_mark_weights(hearings: Iterable[Hearing], searcher: Searcher) -> dict[str, float]:
     """Fit a logistic regression. Each gap also counts once as if its proposer wrote no marks."""
     assert searcher.punctuation_model
-    rows, labels = [], []
+    rows, labels = [], list[bool]()
     for hearing in (each for each in hearings if len(each.utterances) == 1):
         [heard] = hearing.utterances
         spoken = [c for c in searcher.prepare(heard, Guidance()).baseline.columns if c.best]
@@ -28,10 +28,6 @@ def fit_mark_weights(hearings: Iterable[Hearing], searcher: Searcher) -> dict[st
         wanted, _ = wanted_marks(marked(hearing.entry.text), tokens)
         for given in (marks_by_place(spoken, searcher.build(heard, Guidance()).marks), {}):
             rows.append(break_features(spoken, given, scores))
-            labels += [1 if mark else -1 for mark in wanted[:-1]]
-    signed = np.concatenate(rows) * np.array(labels)[:, None]
-    fitted = minimize(
-        lambda weights: np.logaddexp(0, -signed @ weights).sum() + _DECAY * weights @ weights,
-        np.zeros(len(FEATURES)),
-    )
-    return dict(zip(FEATURES, np.round(fitted.x, 3).tolist(), strict=True))
+            labels += map(bool, wanted[:-1])
+    weights = fit_logistic(np.concatenate(rows), labels, _DECAY)
+    return dict(zip(FEATURES, np.round(weights, 3).tolist(), strict=True))

@@ -69,8 +69,8 @@ def encode(passages: Sequence[Passage], masked_lm: MaskedLM) -> list[Example]:
         key = hashlib.sha256(f"{[each.tokens for each in part]} {masked_lm.signature}".encode())
 
         def fill(folder: Path, part: Sequence[Passage] = part) -> None:
-            states = [masked_lm.states(each.tokens).astype(np.float16) for each in part]
-            np.save(folder / "states.npy", np.concatenate(states))
+            states = masked_lm.states([each.tokens for each in part])
+            np.save(folder / "states.npy", np.concatenate(states, dtype=np.float16))
 
         folder = cached_folder(f"training-punctuation/{key.hexdigest()[:16]}", fill)
         edges = np.cumsum([len(each.tokens) for each in part])[:-1]
