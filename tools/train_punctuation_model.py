@@ -1,14 +1,17 @@
 """Train the shipped punctuation head.
 
     python tools/train_punctuation_model.py TEXT... [--talk FILE...] [--manifests FILE...]
+        [--dialogue FILE]
 
 A text has a passage on each line, after any tabs. Talk has a speaker, a tab and a sentence. Talk
 and manifests have single sentences, so some are joined, or the head would never see a full stop
-before a passage's end.
+before a passage's end. The dialogue (CPED) has no marks, so `dialogue_marks.tsv` has model-labelled
+ones for lines that may be questions.
 """
 
 import argparse
 import logging
+import re
 from collections.abc import Iterator
 from itertools import cycle, groupby, islice
 from pathlib import Path
@@ -21,6 +24,8 @@ from tingzhun.language.punctuation_model import SHIPPED
 from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
 from tingzhun.training.punctuation_model import encode, passages_of, train_punctuation_model
 
+MAY_ASK = re.compile(r"[什怎哪谁几多啥咋嘛否何吗呢吧啊]|还是|难道|(.)[不没]\1")
+
 
 def turns(path: Path) -> Iterator[str]:
     """Yield up to four of a speaker's sentences at a time."""
@@ -30,11 +35,23 @@ def turns(path: Path) -> Iterator[str]:
             yield passage
 
 
+def dialogue(path: Path) -> list[str]:
+    """Return the labelled lines, and some that plainly are questions or are not."""
+    lines = read_text(path).split("\n")
+    rows = map(
+        str.split, read_text(Path(__file__).with_name("dialogue_marks.tsv")).splitlines()[1:]
+    )
+    texts = [lines[int(number) - 1] + mark for number, mark in rows]
+    texts += [f"{line}？" for line in lines[::5] if line.endswith("吗")]
+    return texts + [f"{line}。" for line in lines[::14] if line and not MAY_ASK.search(line)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("texts", nargs="+", type=Path)
     parser.add_argument("--talk", nargs="+", type=Path, default=[])
     parser.add_argument("--manifests", nargs="+", type=Path, default=[])
+    parser.add_argument("--dialogue", type=Path)
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--threads", type=int, default=0)
     arguments = parser.parse_args()
@@ -47,6 +64,8 @@ def main() -> None:
         texts = [entry.text for entry in read_manifest(path) if entry.text[-1] in "。？！"]
         sources.append([*texts, *map(str.__add__, texts[::4], texts[1::4])])
     sources += [list(turns(path)) for path in arguments.talk]
+    # Twice, as the meetings close many a question with a full stop.
+    sources += [dialogue(arguments.dialogue)] * 2 if arguments.dialogue else []
     masked_lm = MaskedLM(Checkpoint(BERT), arguments.threads)
     passages = ([*passages_of(dict.fromkeys(texts))] for texts in sources)
     examples = [each for own in passages for each in encode(own, masked_lm)]

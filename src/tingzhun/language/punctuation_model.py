@@ -1,6 +1,5 @@
 """A small head on the masked LM, which tells from text alone what mark follows each token."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,8 +17,6 @@ MARKS = ("", "，", "、", "。", "？")
 KINDS = {"；": "，", "：": "，", "！": "。", "·": ""}
 SIGNATURE = "bert_signature"
 MAX_TOKENS = 200  # of a text; the masked LM has places for 510
-# The head takes a question word for a question, also where it only says what someone doesn't know.
-_REPORTED = re.compile("[我他她咱]们?[也还都就]?不太?(?:知道|清楚|确定|记得).{1,10}(?<![吗呢吧])$")
 
 
 class PunctuationModel:
@@ -32,12 +29,7 @@ class PunctuationModel:
         """Return those of `MARKS` after each token, as [token, mark]."""
         parts = [tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS)]
         states = np.concatenate(self._masked_lm.states(parts))
-        scores = np.asarray(self._session.run(states=states)[0])
-        statement, question = map(MARKS.index, "。？")
-        for place in np.flatnonzero(scores[:, question] > scores[:, statement]).tolist():
-            if _REPORTED.search("".join(tokens[: place + 1])):
-                scores[place, [statement, question]] = scores[place, [question, statement]]
-        return scores
+        return np.asarray(self._session.run(states=states)[0])
 
 
 def shipped_punctuation_model(masked_lm: MaskedLM) -> PunctuationModel | None:
