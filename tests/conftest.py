@@ -4,6 +4,7 @@ from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
+import tourism
 from browsing import CHROMIUM
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
@@ -117,6 +118,17 @@ def workspace(recognised, home, recognizer):
 def server(workspace):
     with serving(workspace) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def built_pack(tmp_path_factory):
+    return tourism.build(tmp_path_factory.mktemp("pack"))
+
+
+@pytest.fixture
+def pack(built_pack, tmp_path):
+    """A copy that may be edited."""
+    return shutil.copytree(built_pack, tmp_path / "sights")
 
 
 @pytest.fixture

@@ -180,13 +180,15 @@ def test_questions_have_a_type_and_slots_or_no_match(search, yunnan):
         assert search(clip, yunnan).understanding.question is None
 
 
-def test_k_means_groups_examples_that_have_no_type(search, tmp_path):
+def test_k_means_groups_examples_that_have_no_type(search, tingzhun, tmp_path):
     (tmp_path / "terms.csv").write_text("term,kind\n滇池,湖\n洱海,湖\n昆明,城\n丽江,城\n", "utf-8")
     prices = "洱海门票多少钱 滇池的门票多少钱啊 洱海的门票要多少钱 请问<湖>门票是多少钱"
     routes = "从昆明到洱海怎么走 从丽江到洱海该怎么走 请问从昆明到滇池怎么走啊 我从昆明到洱海怎么走"
     (tmp_path / "questions.txt").write_text("\n".join(f"{prices} {routes}".split()), "utf-8")
     pack = Guidance.load(domain=tmp_path)
-    assert len({pattern.type for pattern in pack.questions.patterns}) == 2
+    groups = tingzhun("domain", "check", tmp_path).out.split("have no type: ")[1].split("\n\n")[0]
+    assert groups.startswith("2\n")
+    assert "\n    请问<湖>门票是多少钱\n" in groups
     assert "多少钱" in search("right", pack).understanding.question.type
     assert "怎么走" in search("route", pack).understanding.question.type
 

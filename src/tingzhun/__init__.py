@@ -17,10 +17,12 @@ if TYPE_CHECKING:
         TingzhunError,
         WorkspaceError,
     )
+    from tingzhun.core.replies import Reply
     from tingzhun.core.terms import Term
     from tingzhun.core.transcript import Candidate, Column, Transcript, Utterance, Word
     from tingzhun.domain.guidance import Guidance
     from tingzhun.language.written_form import written_form
+    from tingzhun.question_service import QuestionService
     from tingzhun.recognizer import Recognizer
     from tingzhun.workspace.editing.drafts import Draft
     from tingzhun.workspace.workspace import Workspace
@@ -41,7 +43,9 @@ __all__ = [
     "ModelError",
     "OtherTracksWarning",
     "ProposerError",
+    "QuestionService",
     "Recognizer",
+    "Reply",
     "Term",
     "TingzhunError",
     "Transcript",
@@ -55,9 +59,11 @@ __all__ = [
 _MODULES = (
     "core.errors",
     "core.terms",
+    "core.replies",
     "core.transcript",
     "language.written_form",
     "domain.guidance",
+    "question_service",
     "recognizer",
     "workspace.workspace",
 )

@@ -34,9 +34,11 @@ from tingzhun.core.options import (
     check_choice,
     check_speaker_count,
 )
+from tingzhun.core.replies import NO_CONTEXT, Context
 from tingzhun.core.transcript import Transcript, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Floats, Samples, Seconds
 from tingzhun.diarization.turns import by_speaker, speech_of
+from tingzhun.domain.asking.asker import asker_of
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
@@ -193,14 +195,21 @@ class Recognizer:
         `on_notice` is told of damaged audio and of other tracks, in place of a warning.
         """
         check_choice("channels", channels, Channels)
-        chunks: Iterable[Samples]
-        if isinstance(source, str | os.PathLike):
-            chunks = self.read(Path(source), track, on_notice)
-        elif hasattr(source, "read"):
-            chunks = self.read(cast(BinaryIO, source), track, on_notice)
-        else:
-            chunks = read_arrays([source], sample_rate)
+        chunks = self.chunks_of(source, sample_rate, track, on_notice)
         return self.hear(find_segments(chunks, channels))
+
+    def chunks_of(
+        self,
+        source: Source,
+        sample_rate: int,
+        track: int | None = None,
+        on_notice: Callable[[str], object] | None = None,
+    ) -> Iterable[Samples]:
+        if isinstance(source, str | os.PathLike):
+            return self.read(Path(source), track, on_notice)
+        if hasattr(source, "read"):
+            return self.read(cast(BinaryIO, source), track, on_notice)
+        return read_arrays([source], sample_rate)
 
     def read(
         self, media: Media, track: int | None, on_notice: Callable[[str], object] | None
@@ -254,8 +263,13 @@ class Recognizer:
         ]
         return [way for way in ways[: 1 + (ways[0] != ways[1] and is_han(spoken))] if way]
 
-    def write(self, found: SearchResult, speaker: str | None) -> Utterance | None:
-        """Turn a search's result into the written form. Return None if it has no words."""
+    def write(
+        self, found: SearchResult, speaker: str | None, context: Context = NO_CONTEXT
+    ) -> Utterance | None:
+        """Turn a search's result into the written form. Return None if it has no words.
+
+        A pack that has questions replies to it, in that context.
+        """
         words = write_words(
             found.columns, found.marks, self._lexicon, found.understanding.terms, found.in_digits
         )
@@ -271,6 +285,9 @@ class Recognizer:
             lattice=found.lattice if self._keep_lattices else None,
             understanding=found.understanding,
         )
+        if (guidance := found.guidance) and guidance.pack and guidance.questions:
+            asker = asker_of(guidance.pack, self.searcher.masked_lm, self._lexicon)
+            utterance = asker.with_reply(utterance, context, guidance.grammar)
         styled = restyled(utterance, self._numbers, self._style, self._lexicon)
         return styled and in_script(styled, self.script)
 

@@ -1,56 +1,68 @@
 """`tingzhun domain`"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from tingzhun.cli.console import for_each_file, report, show
-from tingzhun.cli.options import Overwrite, RecognizerOptions
+from tingzhun.cli.options import Overwrite, PackName, RecognizerOptions
 from tingzhun.core.errors import AudioError, FormatError
 from tingzhun.core.messages import Message, translated
+from tingzhun.core.options import BERT
 
 _MAX_ENROLLED_SYLLABLES = 24
-
-_PackName = Annotated[str, Parameter(help="A folder, or a built-in pack's name.")]
 
 app = App(name="domain", help="Build, check and draw packs of terms and facts.")
 
 
 @app.command
-def build(source: Path, folder: Path, /) -> None:
-    """Make a pack from a spreadsheet of names, kinds and places.
+def build(
+    paths: list[Path], /, *, kind: Annotated[Sequence[str], Parameter(show_default=False)] = ()
+) -> None:
+    """Make a pack from spreadsheets of names, kinds, places and facts.
 
-    Example: tingzhun domain build names.xlsx my-pack
+    Example: tingzhun domain build sights.xlsx hotels.csv my-pack --kind 景点 --kind 酒店
 
     Args:
-        source: A term file, or a pack to copy.
-        folder: The new pack.
+        paths: The tables, or one pack to copy, and then the new pack's folder.
+        kind: For names that have none. Give one for all the tables, or one for each.
     """
     from tingzhun.domain.pack_writing import build_pack
     from tingzhun.language.lexicon import Lexicon
 
     problems: list[str] = []
-    count = build_pack(source, folder, Lexicon(), problems)
+    *sources, folder = paths
+    if not sources or len(kind) not in (0, 1, len(sources)):
+        raise FormatError(Message("bad_build"))
+    kinds = [*kind] if len(kind) > 1 else ["".join(kind)] * len(sources)
+    count = build_pack([*zip(sources, kinds, strict=True)], folder, Lexicon(), problems)
     for problem in problems:
         report(Message("warning", what=problem))
     report(Message("wrote_pack", count=count, folder=folder))
 
 
 @app.command
-def check(pack: _PackName, /) -> int:
-    """List a pack's errors, homophones and clashes with common words.
+def check(pack: PackName, /, *, bert: str = BERT) -> int:
+    """List a pack's errors, gaps, groups of questions and names that are hard to tell by sound.
 
     Example: tingzhun domain check my-pack
+
+    Args:
+        bert: A hub name or a folder.
     """
     from tingzhun.domain.checking import check_pack
     from tingzhun.domain.pack import find_pack
     from tingzhun.language.lexicon import Lexicon
 
-    found = check_pack(find_pack(pack), Lexicon())
+    found = check_pack(find_pack(pack), Lexicon(), bert)
     show(f"{found.summary}\n")
     for title, lines in (
         ("Errors", found.errors),
+        ("Terms with no kind", found.kindless),
+        ("Types that no fact can answer", found.unanswerable),
+        ("Groups of questions that have no type", found.groups),
         ("Names that sound alike", found.homophones),
         ("Names that sound like common words", found.clashes),
     ):
@@ -60,7 +72,7 @@ def check(pack: _PackName, /) -> int:
 
 @app.command
 def enroll(
-    pack: _PackName,
+    pack: PackName,
     term: str,
     files: list[Path],
     /,
@@ -97,7 +109,7 @@ def enroll(
 
 @app.command
 def graph(
-    pack: _PackName,
+    pack: PackName,
     /,
     *,
     grammar: Path | None = None,

@@ -64,9 +64,10 @@ def listen(
         models.load(script=script, numbers=numbers, style=style),
         _Captions(is_json=format == "json"),
     )
+    guided = guidance.load(lambda: recognizer)
     stream = LiveStream(
         lambda: recognizer,
-        Nowhere(lambda: recognizer, guidance.load(lambda: recognizer)),
+        Nowhere(lambda: recognizer, lambda: guided),
         captions.tell,
         has_partials=captions.has_partials,
         segment=segment,

@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from tingzhun.cli import (
     align,
+    ask,
     domain,
     edit,
     evaluate,
@@ -62,10 +63,10 @@ def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
 
 
 _COMMANDS = (
-    transcribe.transcribe, transcribe.batch, serve.serve, listen.listen, align.align, domain.app,
-    recordings.app, edit.app, recordings.export, search.search, learn.learn, learn.speakers,
-    learn.words, workspace.app, models.app, transcribe.candidates, evaluate.evaluate, evaluate.tune,
-    experiment.app, train.train, completion,
+    transcribe.transcribe, transcribe.batch, serve.serve, listen.listen, align.align, ask.ask,
+    domain.app, recordings.app, edit.app, recordings.export, search.search, learn.learn,
+    learn.speakers, learn.words, workspace.app, models.app, transcribe.candidates,
+    evaluate.evaluate, evaluate.tune, experiment.app, train.train, completion,
 )  # fmt: skip
 for command in _COMMANDS:
     app.command(command)

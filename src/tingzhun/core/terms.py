@@ -28,3 +28,13 @@ class Fact(NamedTuple):
     subject: str
     relation: str
     object: str
+
+
+class AnswerRule(NamedTuple):
+    """How a type of question is answered."""
+
+    type: str
+    relation: str  # "" if the wording is the whole answer
+    wording: str  # with {name}, {value} and {relation}
+    listed: str = ""  # the kind of the things that belong to the name, if they are the value
+    unit: str = ""  # for a value that ends in a digit

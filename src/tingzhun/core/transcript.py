@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tingzhun.core.lattice import Lattice
+from tingzhun.core.replies import Reply
 from tingzhun.core.units import Seconds
 
 SENTENCE_ENDS = "。？！"
@@ -93,6 +94,7 @@ class Understanding:
     conflicts: tuple[Conflict, ...] = ()
     question: Question | None = None  # None if no example is like it
     grammar: GrammarMatch | None = None  # None if there is no grammar
+    reply: Reply | None = None  # None if there is no pack with questions or answers
 
 
 class CueEdit(NamedTuple):

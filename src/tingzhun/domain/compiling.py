@@ -13,8 +13,9 @@ from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message, dump_message
 from tingzhun.core.terms import BELONG, Term
 from tingzhun.core.units import Floats
+from tingzhun.domain.index import index_array, pack_names
 from tingzhun.domain.library import Form, Library
-from tingzhun.domain.names import Name, gather_names, tidy_terms
+from tingzhun.domain.names import Name, gather_names, kinds_of, tidy_terms
 from tingzhun.domain.pack import read_pack
 from tingzhun.domain.pronunciations import Symbol, pronunciations, variants
 from tingzhun.domain.question_patterns import make_patterns, phrases_of
@@ -55,14 +56,15 @@ def compile_pack(folder: Path) -> dict[str, NDArray[Any]]:
     problems: list[str] = []
     lexicon = Lexicon()
     pack = read_pack(folder, lexicon, problems)
-    names = gather_names(pack.terms)
+    names = pack_names(pack, lexicon)
     library = build_library(names.values(), problems)
-    kinds = list(library.edges)
-    patterns = make_patterns(pack.examples, names, kinds, lexicon)
+    kinds = kinds_of(names.values())
+    patterns = make_patterns(pack, names, kinds, lexicon)
     entities = {term.text for term in pack.terms}
     facts = [fact for fact in pack.facts if fact.relation == BELONG or fact.object in entities]
     notes = {"problems": problems, "facts": facts, "patterns": patterns, "kinds": kinds}
-    return _index(notes, names=library, phrases=_phrases(phrases_of(patterns, lexicon)))
+    index = _index(notes, names=library, phrases=_phrases(phrases_of(patterns, lexicon)))
+    return index | {"replies": index_array(pack, names.values(), patterns, kinds)}
 
 
 def compile_words(words: Iterable[str]) -> dict[str, NDArray[Any]]:

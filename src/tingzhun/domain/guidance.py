@@ -22,6 +22,7 @@ from tingzhun.domain.compiling import (
     compile_words,
 )
 from tingzhun.domain.grammar import Grammar
+from tingzhun.domain.index import PackIndex
 from tingzhun.domain.index_cache import Arrays, cached_index
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.library import Library
@@ -62,6 +63,7 @@ class Guidance:
     accent: str | None = None
     gender: str | None = None
     voice: Voice | None = None
+    pack: PackIndex | None = None  # which replies to questions
     problems: tuple[str, ...] = field(default=(), compare=False)  # lines that were left out
 
     def __post_init__(self) -> None:
@@ -136,6 +138,7 @@ class Guidance:
             term_weight,
             accent=accent,
             gender=gender,
+            pack=PackIndex(indexes[-1]["replies"]) if pack else None,
             problems=tuple(problem for own in problems for problem in own),
         )
         return guidance.with_topic(read_document(Path(topic))) if topic else guidance

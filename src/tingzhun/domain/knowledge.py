@@ -60,6 +60,14 @@ class Knowledge:
             waiting += fresh
         return found
 
+    def is_place(self, entities: Iterable[str]) -> bool:
+        return not self._places.isdisjoint(entities)
+
+    def denies(self, thing: Sequence[str], place: Sequence[str]) -> bool:
+        """Return whether the facts have the thing elsewhere."""
+        claim = self._belonging(thing, place, member=0)
+        return claim is not None and not claim.is_true
+
     def judge(self, name_pair: NamePair) -> Claim | None:
         """Return what the pair claims, if the facts settle it.
 

@@ -2,14 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERM_LENGTH, Term
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.tokens import is_han, to_script
 
+MAX_NAME_FREQUENCY = -13.0  # log; a commoner word is not taken for a shortened name
+
+Value = TypeVar("Value")
+
+_MAX_ABRIDGED = 8  # characters of a name that is also known without one of its inner words
 _BRANCH = re.compile(r"\s*[(（【\[][^)）】\]]*[)）】\]]\s*")
 _SIGHT = re.compile(
     "(?<=..)(?:国家级?)?(?:风景名胜区|风景旅游区|旅游风景区|旅游度假区|自然保护区|旅游景区|风景区|"
@@ -86,6 +92,52 @@ def gather_names(terms: Iterable[Term], *, shorten: bool = True) -> dict[str, Na
     return names
 
 
+def kinds_of(names: Iterable[Name]) -> list[str]:
+    return [*dict.fromkeys(kind for name in names for kind in name.kinds)]
+
+
+def region_stem(text: str) -> str:
+    """Return 昆明 for 昆明市, and 大理 for 大理白族自治州."""
+    return region[1] or region[3] if (region := _REGION.fullmatch(text)) else text
+
+
+def stem_of(text: str, homes: Collection[str]) -> str:
+    """Return a name without its branch, and without the places that it opens with."""
+    stem = _BRANCH.sub("", text)
+    prefixes = sorted({*homes, *map(region_stem, homes)}, key=len, reverse=True)
+    while prefix := next((p for p in prefixes if stem.startswith(p) and stem[len(p) + 1 :]), ""):
+        stem = stem.removeprefix(prefix)
+    return stem
+
+
+def casual_names(stem: str, lexicon: Lexicon) -> list[str]:
+    """Return what people call it: 银滩 for 北海银滩, and 德天瀑布 for 德天跨国瀑布."""
+    words = lexicon.segment([*stem]) if len(stem) <= _MAX_ABRIDGED else []
+    inner = (word for word in words[:-1] if word.start > 1 and len(word) > 1)
+    texts = [stem, *(stem[: word.start] + stem[word.stop :] for word in inner)]
+    are_rare = lexicon.log_frequencies(texts) < MAX_NAME_FREQUENCY
+    return [text for text, is_rare in zip(texts, are_rare, strict=True) if is_rare and is_han(text)]
+
+
+def find_names(
+    text: str, names: Mapping[str, Value], lexicon: Lexicon, sure: Container[str] = ()
+) -> Iterator[tuple[range, Value]]:
+    """Yield the longest names in a text. A short one is a whole word, unless its key is `sure`."""
+    edges = {0, *(word.stop for word in lexicon.segment([*text]))}
+    inside = {n for word in re.finditer("[A-Za-z]+", text) for n in range(*word.span())[1:]}
+    start = 0
+    while start < len(text):
+        for stop in range(min(start + MAX_TERM_LENGTH, len(text)), start + 1, -1):
+            key = key_of(text[start:stop])
+            is_whole = stop - start > 2 or {start, stop} <= edges or key in sure
+            if key in names and is_whole and inside.isdisjoint((start, stop)):
+                yield range(start, stop), names[key]
+                break
+        else:
+            stop = start + 1
+        start = stop
+
+
 def _short_names(term: Term) -> Iterator[str]:
     """Yield a term's shortened names. One with a kind is surely a name, so more can be cut."""
     text = _BRANCH.sub("", term.text)
@@ -95,8 +147,6 @@ def _short_names(term: Term) -> Iterator[str]:
         cut += [stem + (region[2] or text[-1])] + [stem] * bool(term.kind or len(stem) > 2)
     elif term.kind:
         cut += [_SETTLEMENT.sub("", text), _HOTEL.sub("", text)]
-        homes = [
-            region[1] or region[3] if (region := _REGION.fullmatch(p)) else p for p in term.places
-        ]
+        homes = map(region_stem, term.places)
         cut += [text.removeprefix(h) for h in homes if len(text.removeprefix(h)) >= 5]
     return (each for each in cut if each != term.text and len(each) > 1)

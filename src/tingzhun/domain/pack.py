@@ -1,4 +1,4 @@
-"""A pack: a folder of plain files, read into terms, facts and example questions."""
+"""A pack: a folder of plain files, read into terms, facts, example questions and answers."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
-from tingzhun.core.terms import BELONG, IS_A, REGION, Fact, Term
+from tingzhun.core.terms import BELONG, IS_A, REGION, AnswerRule, Fact, Term
 from tingzhun.domain.names import Name, gather_names, key_of, tidy, tidy_terms
 from tingzhun.formats.jsgf import GRAMMAR_SUFFIXES
-from tingzhun.formats.tables.facts import Example, read_examples, read_facts
+from tingzhun.formats.tables.facts import Example, read_answers, read_examples, read_facts
 from tingzhun.formats.tables.sheets import read_table
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
@@ -23,6 +23,7 @@ _STEMS = {
     "terms": ("terms", "术语"),
     "facts": ("facts", "事实"),
     "questions": ("questions", "问题"),
+    "answers": ("answers", "回答"),
     "recordings": (RECORDINGS,),
 }
 _READABLE = (
@@ -46,6 +47,7 @@ class Pack:
     terms: list[Term]
     facts: list[Fact]  # between the texts of terms, where they are terms
     examples: list[Example]
+    answers: list[AnswerRule]
 
 
 def find_pack(name: str | Path) -> Path:
@@ -78,6 +80,15 @@ def pack_files(folder: Path) -> dict[str, list[Path]]:
     return files
 
 
+def pack_version(name: str | Path | None) -> tuple[object, ...]:
+    """Return what changes whenever one of a pack's files does. A missing pack has nothing."""
+    try:
+        paths = sorted(find_pack(name).iterdir()) if name else []
+        return tuple((path.name, (own := path.stat()).st_mtime_ns, own.st_size) for path in paths)
+    except (FormatError, OSError):
+        return ()
+
+
 def read_pack(folder: Path, lexicon: Lexicon, problems: list[str]) -> Pack:
     files = pack_files(folder)
     listed = (term for path in files["terms"] for term in read_terms(path, problems))
@@ -107,7 +118,12 @@ def read_pack(folder: Path, lexicon: Lexicon, problems: list[str]) -> Pack:
         for path in files["questions"]
         for text, label in read_examples(path, problems)
     ]
-    return Pack(terms, facts, examples)
+    answers = [
+        rule._replace(listed=tidy(rule.listed, lexicon))
+        for path in files["answers"]
+        for rule in read_answers(path, problems)
+    ]
+    return Pack(terms, facts, examples, answers)
 
 
 def _entities(text: str, names: dict[str, Name]) -> tuple[str, ...]:

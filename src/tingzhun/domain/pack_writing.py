@@ -1,47 +1,70 @@
-"""Making a pack from a spreadsheet, and adding recordings to one."""
+"""Making a pack from spreadsheets, and adding recordings to one."""
 
 import hashlib
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tingzhun.core.errors import FormatError, OutputError
 from tingzhun.core.messages import Message
-from tingzhun.core.terms import Fact, Term
+from tingzhun.core.terms import IS_A, Fact, Term
+from tingzhun.domain.index import entity_kinds
 from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
 from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
+from tingzhun.domain.starter import starter
 from tingzhun.formats.files import read_bytes, write_whole
+from tingzhun.formats.tables.facts import Example, read_examples, read_facts, table_role
 from tingzhun.formats.tables.sheets import read_table, table_bytes, write_table
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
 
 _TERM_COLUMNS = ("term", "kind", "place", "aliases", "reading", "sounds like", "weight", "unless")
-_QUESTIONS = """\
-# Example questions, one on each line, with real names in them or with a kind in angle brackets.
-# 石林的门票多少钱
-# <景点>几点开门
-"""
+_ANSWER_COLUMNS = ("type", "relation", "answer", "list", "unit")
 
 
-def build_pack(source: Path, folder: Path, lexicon: Lexicon, problems: list[str]) -> int:
-    """Copy a pack, or convert a term file, whose other columns become facts. Gives its size."""
+def build_pack(
+    sources: Sequence[tuple[Path, str]], folder: Path, lexicon: Lexicon, problems: list[str]
+) -> int:
+    """Copy a pack, or convert tables, each with a kind for its names. Return the count of terms."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise OutputError(Message("folder_in_use", place=folder))
     try:
-        if not source.is_file() and not source.suffix:
+        if len(sources) == 1 and not (source := sources[0][0]).is_file() and not source.suffix:
             shutil.copytree(find_pack(source), folder, dirs_exist_ok=True)
             return len(read_pack(folder, lexicon, problems).terms)
-        terms = tidy_terms(read_terms(source, problems), lexicon, problems)
-        if not terms:
-            raise FormatError(problems[0] if problems else Message("no_terms", place=source))
+        terms, facts, examples = _read_sources(sources, lexicon, problems)
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OutputError(Message("cause", place=folder, cause=error.strerror or error)) from error
     write_terms(folder / "terms.tsv", terms)
-    facts = (Fact(term.text, *pair) for term in terms for pair in term.properties)
     write_table(folder / "facts.tsv", Fact._fields, dict.fromkeys(facts))
-    write_whole(folder / "questions.txt", _QUESTIONS.encode())
-    return len({term.text for term in terms})
+    pack = read_pack(folder, lexicon, [])
+    rules, first_examples = starter(pack.facts, entity_kinds(pack))
+    write_table(folder / "answers.tsv", _ANSWER_COLUMNS, rules)
+    write_table(folder / "questions.tsv", ("question", "type"), [*examples, *first_examples])
+    return len({term.text for term in pack.terms})
+
+
+def _read_sources(
+    sources: Iterable[tuple[Path, str]], lexicon: Lexicon, problems: list[str]
+) -> tuple[list[Term], list[Fact], list[Example]]:
+    """Read tables of terms, whose other columns are facts, and any of triples or of questions."""
+    terms, facts, examples = list[Term](), list[Fact](), list[Example]()
+    for path, kind in sources:
+        role, known_problems = table_role(path), len(problems)
+        if role == "questions":
+            examples += read_examples(path, problems)
+        elif role == "facts":
+            facts += (own := list(read_facts(path, problems)))
+            kindless = {f.subject for f in own} - {f.subject for f in own if f.relation == IS_A}
+            facts += [Fact(each, IS_A, kind) for each in sorted(kindless) if kind]
+        elif listed := tidy_terms(read_terms(path, problems), lexicon, problems):
+            terms += [replace(term, kind=term.kind or kind) for term in listed]
+            facts += [Fact(term.text, *pair) for term in listed for pair in term.properties]
+        else:
+            raise FormatError([*problems[known_problems:], Message("no_terms", place=path)][0])
+    return terms, facts, examples
 
 
 def find_term(folder: Path, text: str, lexicon: Lexicon) -> str:

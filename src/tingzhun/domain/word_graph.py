@@ -8,7 +8,7 @@ from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
 from tingzhun.domain.grammar import Grammar, GrammarState
 from tingzhun.domain.knowledge import Knowledge, Named
-from tingzhun.domain.names import Name, gather_names, key_of
+from tingzhun.domain.names import Name, gather_names, key_of, kinds_of
 from tingzhun.domain.pack import read_pack
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.lattices.drawing import WordArc
@@ -22,8 +22,7 @@ def pruning_graphs(folder: Path, grammar: Path) -> dict[str, list[WordArc]]:
     """Return a grammar's word graph before and after a pack's facts prune it, by their titles."""
     pack = read_pack(folder, Lexicon(), [])
     names, knowledge = gather_names(pack.terms), Knowledge(pack.facts)
-    kinds = {kind for name in names.values() for kind in name.kinds}
-    allowed = sentences(Grammar(read_jsgf(grammar), kinds), names)
+    allowed = sentences(Grammar(read_jsgf(grammar), kinds_of(names.values())), names)
     kept = [sentence for sentence in allowed if not any(knowledge.false_claims(sentence))]
     return {
         f"{title}: {len(own)} paths": word_graph([word.text for word in each] for each in own)

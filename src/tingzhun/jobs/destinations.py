@@ -51,7 +51,9 @@ class Destination(Protocol):
 class Nowhere:
     length = 0.0
 
-    def __init__(self, recognizer: Callable[[], Recognizer], guidance: Guidance) -> None:
+    def __init__(
+        self, recognizer: Callable[[], Recognizer], guidance: Callable[[], Guidance]
+    ) -> None:
         self._recognizer, self._guidance = recognizer, guidance
 
     def last_audio(self) -> tuple[Seconds, Samples]:
@@ -70,7 +72,7 @@ class Nowhere:
         return self._recognizer().hear([segment])
 
     def search(self, heard: TimedEvidence) -> SearchResult:
-        return self._recognizer().searcher.search(heard, self._guidance)
+        return self._recognizer().searcher.search(heard, self._guidance())
 
     def keep(self, heard: TimedEvidence, found: SearchResult) -> None:
         pass

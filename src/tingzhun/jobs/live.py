@@ -11,6 +11,7 @@ import numpy as np
 from tingzhun.audio.endpoints import SETTLING_PAUSE, STEP_SAMPLES, Endpointer, Segment
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.options import SEGMENT_SECONDS
+from tingzhun.core.replies import NO_CONTEXT, Context
 from tingzhun.core.transcript import Column, Utterance, join_text
 from tingzhun.core.units import SAMPLE_RATE, Samples, Seconds, to_samples
 from tingzhun.jobs.destinations import Destination
@@ -61,7 +62,9 @@ class LiveStream:
         *,
         has_partials: bool = True,
         segment: Seconds = SEGMENT_SECONDS,
+        context: Context = NO_CONTEXT,
     ) -> None:
+        self._context = context  # of the questions that a pack is asked
         self._recognizer, self._destination, self._tell = recognizer, destination, tell
         self._has_partials, self._segment = has_partials, max(to_samples(segment), STEP_SAMPLES)
         self._endpointer, self._partials = Endpointer(), Partials()
@@ -191,7 +194,9 @@ class LiveStream:
         for heard, found in (
             early[1] if early and early[0] == _key(segment) else self._recognise(segment)
         ):
-            if utterance := self._recognizer().write(found, None):
+            if utterance := self._recognizer().write(found, None, self._context):
+                if reply := utterance.understanding.reply:
+                    self._context = reply.context
                 finals.append(Final(utterance, self._destination.keep(heard, found)))
         for event in finals or [Partial("")] * self._has_partials:
             self._tell(event)

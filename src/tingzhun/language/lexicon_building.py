@@ -4,13 +4,13 @@ The frequencies are a mixture of jieba's (news), wordfreq's (subtitles, Wikipedi
 those of written-down talk, so that a word that is common in any of them is common here.
 """
 
-import importlib.util
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 from wordfreq import get_frequency_dict
 
+from tingzhun.language.dictionary import jieba_dictionary
 from tingzhun.language.lexicon import MAX_WORD_LENGTH, PARTICLES, trie_arrays
 from tingzhun.language.pinyin import all_readings, parse_pinyin, read
 from tingzhun.language.syllables import Syllable
@@ -112,12 +112,8 @@ def _modern_counts(news: Counter[str]) -> Counter[str]:
 
 
 def _jieba_counts() -> Counter[str]:
-    # Found without importing jieba, of which only the dictionary is used.
-    jieba = importlib.util.find_spec("jieba")
-    if jieba is None or jieba.origin is None:
-        raise ModuleNotFoundError("jieba")
     counts: Counter[str] = Counter()
-    for line in Path(jieba.origin).with_name("dict.txt").read_text("utf-8").splitlines():
+    for line in jieba_dictionary().splitlines():
         word, count, _ = line.split()
         if is_han(word) and len(word) <= MAX_WORD_LENGTH and int(count) >= _MIN_WORD_COUNT:
             counts[to_script(word, "simplified")] += int(count)

@@ -7,6 +7,7 @@ from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.lattice import Lattice
 from tingzhun.core.transcript import Candidate, Column, Understanding
 from tingzhun.core.units import FRAME_SECONDS
+from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.search.punctuation import Marks, place_marks
 from tingzhun.search.scored_lattice import ScoredLattice
@@ -25,6 +26,7 @@ class SearchResult:
     understanding: Understanding = field(default_factory=Understanding)
     in_digits: frozenset[int] = frozenset()  # the columns that the proposer wrote as digits
     proposed_ending: str = ""  # the proposer's last mark
+    guidance: Guidance | None = field(default=None, compare=False, repr=False)  # if it had any
 
     def closed_with(self, mark: str) -> "SearchResult":
         """Return it with another mark, or none, after its last token."""

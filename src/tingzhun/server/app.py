@@ -17,7 +17,7 @@ from tingzhun.core.messages import Message, translated
 from tingzhun.runtime.progress import current_progress
 from tingzhun.server.errors import handle_faults
 from tingzhun.server.guard import Access, Guard, is_loopback
-from tingzhun.server.routes import edits, learned, live, media, openai, recordings, watch
+from tingzhun.server.routes import asking, edits, learned, live, media, openai, recordings, watch
 from tingzhun.server.service import Service, Serving
 from tingzhun.server.views import Json
 
@@ -50,7 +50,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
-    for routes in (edits, learned, live, media, openai, recordings, watch):
+    for routes in (asking, edits, learned, live, media, openai, recordings, watch):
         app.include_router(routes.router)
     app.include_router(router)
     handle_faults(app)

@@ -23,7 +23,7 @@ from tingzhun.server.service import Limits
 _UPLOADS = ("/api/recordings", "/v1/audio/transcriptions")
 _PUBLIC = ("/healthz", "/page/base.css", "/page/icon.svg")  # the last two dress the token's form
 # These can do without the workspace, and call `require_token` for a request that does not.
-_OPEN = re.compile(r"/api/live|/v1/(audio/transcriptions|models(/[^/]*)?)")
+_OPEN = re.compile(r"/api/(live|ask)|/v1/(audio/transcriptions|models(/[^/]*)?)")
 _HAS_TOKEN = "tingzhun.has_token"
 _COOKIE_SECONDS = 365 * 24 * 3600
 _HEADERS = {

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -17,10 +18,12 @@ from tingzhun.audio.endpoints import Segment
 from tingzhun.core.errors import BusyError, FormatError, TingzhunError
 from tingzhun.core.messages import Message, message_of
 from tingzhun.core.units import SAMPLE_RATE
+from tingzhun.domain.asking.asker import Asker
 from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.pack import BUILT_IN, find_pack
+from tingzhun.domain.pack import BUILT_IN, find_pack, pack_version
 from tingzhun.jobs.live import LiveStream
 from tingzhun.jobs.queue import MAX_WAITING, Queue
+from tingzhun.question_service import asker_for
 from tingzhun.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -33,7 +36,7 @@ class Limits:
     upload: int = 20 * 10**9  # bytes of a recording
     body: int = 30 * 10**6  # bytes of any other request
     waiting: int = MAX_WAITING  # recordings
-    requests: int = 16  # to the OpenAI endpoint, running or waiting
+    requests: int = 16  # for transcriptions and answers, running or waiting
     streams: int = 8
     slow: int = 64  # uploads, and gaps that are being recognised
     stall: float = 60  # seconds for which a request's body may not go on
@@ -94,6 +97,17 @@ class Service:
             stream.join()
         self.queue.close()
 
+    @contextmanager
+    def admitting(self) -> Iterator[None]:
+        """Count a request that stores nothing, or refuse it before its upload if too many wait."""
+        if self.requests >= self.limits.requests:
+            raise BusyError(Message("too_many_requests", requests=self.requests))
+        self.requests += 1
+        try:
+            yield
+        finally:
+            self.requests -= 1
+
     async def run_slow(self, work: Callable[..., Result], *arguments: object) -> Result:
         """Run work that may take minutes, on threads that no other request has to wait for."""
         if not self._slow.available_tokens:
@@ -109,14 +123,24 @@ class Service:
         topic: str = "",
     ) -> Guidance:
         """Return guidance for audio that is not stored. What was learned needs a speaker."""
-        base = self._given(domain, grammar, tuple(terms), topic)
+        version = pack_version(self.offer.domains.get(domain or ""))
+        base = self._given(domain, grammar, tuple(terms), topic, version)
         return self.workspace.guidance(speaker, base) if speaker else base
+
+    def asker(self, guidance: Guidance) -> Asker:
+        searcher = self.workspace.models.searcher()
+        return asker_for(guidance, searcher.masked_lm, searcher.lexicon)
 
     def proposer(self, name: str | None) -> str | None:
         return chosen("proposer", name, {each: each for each in self.workspace.models.proposers})
 
     def _load(
-        self, domain: str | None, grammar: str | None, terms: tuple[str, ...], topic: str
+        self,
+        domain: str | None,
+        grammar: str | None,
+        terms: tuple[str, ...],
+        topic: str,
+        _version: object,
     ) -> Guidance:
         options = self.offer.options(domain, grammar)
         guidance = Guidance.load(terms=terms, domain=options["domain"], grammar=options["grammar"])
@@ -129,6 +153,9 @@ class Service:
             noise = np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE).astype(np.float32)
             for heard in recognizer.hear([Segment(0, noise)], is_speech=True):
                 recognizer.search(heard, Guidance.load(terms=["听准"]))
+            for name, pack in self.offer.domains.items():
+                if name != pack and (guidance := self.guidance(name, None, None)).questions:
+                    self.asker(guidance)  # for the packs that were named, and not the built-in ones
             self.status = "ready"
         except TingzhunError as error:
             self.status, self.fault = "failed", message_of(error)

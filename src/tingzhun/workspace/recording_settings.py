@@ -9,6 +9,7 @@ from typing import Any
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
 from tingzhun.domain.guidance import Guidance, TypedTerms
+from tingzhun.domain.pack import pack_version
 from tingzhun.workspace.storage.folder import CACHE
 from tingzhun.workspace.storage.recordings import Recording
 from tingzhun.workspace.storage.tables import Storage
@@ -26,7 +27,9 @@ class RecordingSettings:
     def guidance(self, recording: int, topic: int | None) -> Guidance:
         """Return them as guidance, which is the same object for as long as they stay the same."""
         row = self._storage.recordings.settings_row(recording)
-        return self._loaded(recording, *row, topic) if row else Guidance()
+        if not row:
+            return Guidance()
+        return self._loaded(recording, *row, topic, pack_version(json.loads(row[0]).get("domain")))
 
     def change(self, recording: Recording, settings: Mapping[str, Any]) -> None:
         """Store `terms` and `topic`, which are texts, and any other settings as options."""
@@ -42,9 +45,11 @@ class RecordingSettings:
             if stored.get("topic", recording.topic) != recording.topic:
                 storage.utterances.set_topic_of_unconfirmed(recording.id, stored["topic"])
 
-    def _load(self, recording: int, stored: str, terms: int | None, topic: int | None) -> Guidance:
+    def _load(
+        self, recording: int, stored: str, terms: int | None, topic: int | None, version: object
+    ) -> Guidance:
         if topic is not None:
-            return self._loaded(recording, stored, terms, None).with_topic(
+            return self._loaded(recording, stored, terms, None, version).with_topic(
                 self._storage.recordings.text(topic)
             )
         options = {name: each for name, each in json.loads(stored).items() if name in _OF_GUIDANCE}

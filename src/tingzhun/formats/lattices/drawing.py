@@ -6,7 +6,7 @@ from html import escape
 
 WordArc = tuple[int, int, str]  # source, target, word
 
-_ROW, _LETTER, _MARGIN, _CURVE = 34, 15, 30, 45  # pixels
+_ROW, _LETTER, _MARGIN, _CURVE = 34, 15, 30, 28  # pixels
 
 
 def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
@@ -25,15 +25,16 @@ def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
         ]
         height = _ROW * max(map(len, columns), default=0)
         parts.append(
-            f'<text x="{_MARGIN}" y="{top + _MARGIN}" class="title">{escape(title)}</text>'
+            f'<text x="{_MARGIN}" y="{top + _MARGIN}" font-weight="bold" text-anchor="start">'
+            f"{escape(title)}</text>"
         )
         parts += _draw(arcs, columns, depths, step, middle=top + 2 * _MARGIN + height / 2)
         width, top = max(width, 2 * _MARGIN + step * len(columns)), top + 2 * _MARGIN + height
+    # Attributes, since the page allows no inline styles.
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top + _MARGIN}">\n'
-        "<style>path{fill:none;stroke:#789}circle{fill:#246}"
-        f"text{{font:{_LETTER}px sans-serif;text-anchor:middle}}"
-        ".title{font-weight:bold;text-anchor:start}</style>\n"
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top + _MARGIN}" '
+        f'viewBox="0 0 {width} {top + _MARGIN}" font-family="sans-serif" font-size="{_LETTER}" '
+        'text-anchor="middle">\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
 
@@ -61,10 +62,11 @@ def _draw(
             path += _bend(_MARGIN + step * column, y, y := rows[column][arc])
             path += f"h{step - 2 * _CURVE}" + f"h{_CURVE}" * (column + 1 < depths[target])
         path += _bend(_MARGIN + step * depths[target] - _CURVE, y, heights.get(target, middle))
-        yield f'<path d="{path}"/>'
+        yield f'<path d="{path}" fill="none" stroke="#789"/>'
         yield f'<text x="{x + step / 2}" y="{rows[depths[source]][arc] - 6}">{escape(word)}</text>'
     for node, depth in depths.items():
-        yield f'<circle cx="{_MARGIN + step * depth}" cy="{heights.get(node, middle)}" r="5"/>'
+        x, y = _MARGIN + step * depth, heights.get(node, middle)
+        yield f'<circle cx="{x}" cy="{y}" r="5" fill="#246"/>'
 
 
 def _bend(x: float, from_y: float, to_y: float) -> str:

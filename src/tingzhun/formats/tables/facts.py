@@ -1,4 +1,4 @@
-"""A pack's facts, as triples or as HowNet's KDML, and its example questions."""
+"""A pack's facts, as triples or as HowNet's KDML, its example questions and its answers."""
 
 import re
 import unicodedata
@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tingzhun.core.errors import FormatError
 from tingzhun.core.messages import Message
-from tingzhun.core.terms import BELONG, IS_A, Fact
-from tingzhun.formats.tables.sheets import Sheet, find_table, read_sheets
+from tingzhun.core.terms import BELONG, IS_A, AnswerRule, Fact
+from tingzhun.formats.tables.sheets import Sheet, find_table, read_sheets, read_table
 from tingzhun.formats.tables.term_files import PLACE_LEVELS
+from tingzhun.formats.tables.term_lists import is_scel
 
 if TYPE_CHECKING:
     from lark import Lark, Tree
@@ -27,6 +28,15 @@ _QUESTION_HEADERS = {
     "question": "question questions text example 问题 问句 例句".split(),
     "type": "type intent 类型 类别 意图".split(),
 }
+_ANSWER_HEADERS = {
+    "type": _QUESTION_HEADERS["type"],
+    "relation": _FACT_HEADERS["relation"],
+    "wording": "answer wording 回答 答案 答复".split(),
+    "listed": "list lists 列出".split(),
+    "unit": "unit 单位".split(),
+}
+_FIELDS = {"名称": "name", "值": "value", "关系": "relation"}
+_FIELD = re.compile(r"[{｛]\s*([^{}｛｝]*?)\s*[}｝]")
 _RELATIONS = {
     **dict.fromkeys(" ".join([*PLACE_LEVELS.values(), "in belongs 位于 在"]).split(), BELONG),
     **dict.fromkeys("isa kind type 是 类别 类型".split(), IS_A),
@@ -68,8 +78,37 @@ def read_facts(path: Path, problems: list[str]) -> Iterator[Fact]:
             if row.cells.get("kind"):
                 facts.append(Fact(fact.subject, IS_A, row.cells["kind"]))
         for subject, relation, value in dict.fromkeys(facts):
-            plain = unicodedata.normalize("NFKC", relation).lower().strip(".。")
-            yield Fact(subject, _RELATIONS.get(plain, relation), value)
+            yield Fact(subject, relation_of(relation), value)
+
+
+def table_role(path: Path) -> Literal["facts", "questions", "terms"]:
+    """Tell by its header what a file holds."""
+    for sheet in [] if is_scel(path) else read_sheets(path)[:1]:
+        if find_table(sheet, _FACT_HEADERS, Fact._fields) is not None:
+            return "facts"
+        # A term file may have a column of examples, or call its terms `text`.
+        if find_table(sheet, {"question": ("question", "questions", "问题", "问句")}, ["question"]):
+            return "questions"
+    return "terms"
+
+
+def relation_of(text: str) -> str:
+    return _RELATIONS.get(unicodedata.normalize("NFKC", text).lower().strip(".。"), text)
+
+
+def read_answers(path: Path, problems: list[str]) -> Iterator[AnswerRule]:
+    """Read which relation answers which type, and in what words."""
+    for row in read_table(path, _ANSWER_HEADERS, ("type", "relation")):
+        rule = AnswerRule(*(row.cells.get(field, "") for field in AnswerRule._fields))
+        relation = BELONG if rule.listed else relation_of(rule.relation)
+        wording = _FIELD.sub(lambda f: f"{{{_FIELDS.get(f[1], f[1].lower())}}}", rule.wording)
+        strange = set(_FIELD.findall(wording)) - set(_FIELDS.values() if relation else ())
+        if row.fault or not (rule.type and (relation or wording)):
+            problems.append(row.problem(Message("incomplete_answer")))
+        elif strange:
+            problems.append(row.problem(Message("unknown_answer_field", name=min(strange))))
+        else:
+            yield rule._replace(relation=relation, wording=wording or "{name}：{value}。")
 
 
 def read_examples(path: Path, problems: list[str]) -> Iterator[Example]:

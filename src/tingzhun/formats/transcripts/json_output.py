@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
+from tingzhun.core.replies import Reply
 from tingzhun.core.transcript import (
     Candidate,
     Column,
@@ -51,10 +53,20 @@ def utterance_to_json(utterance: Utterance) -> dict[str, Any]:
     }
 
 
+def reply_to_json(reply: Reply, *names: str) -> dict[str, Any]:
+    """Return those of its fields, or else all."""
+    whole = asdict(reply)
+    for question in whole["questions"]:
+        question["facts"] = [fact._asdict() for fact in question["facts"]]
+        question["likeness"] = round(question["likeness"], 3)
+    return {name: whole[name] for name in names or whole}
+
+
 def _understanding(found: Understanding) -> dict[str, Any]:
     question, grammar = found.question, found.grammar
     return {
-        "terms": list(map(_mention, found.terms)),
+        **(reply_to_json(found.reply, "questions", "context") if found.reply else {}),
+        "terms": list(map(mention_to_json, found.terms)),
         "conflicts": [
             {"term": each.term, "place": each.place, "homes": each.homes, **times_to_json(each)}
             for each in found.conflicts
@@ -64,19 +76,19 @@ def _understanding(found: Understanding) -> dict[str, Any]:
             "type": question.type,
             "example": question.example,
             "likeness": round(question.likeness, 3),
-            "slots": list(map(_mention, question.slots)),
+            "slots": list(map(mention_to_json, question.slots)),
         },
         "grammar": grammar
         and {
             "matched": grammar.rule is not None,
             "rule": grammar.rule,
-            "slots": list(map(_mention, grammar.slots)),
+            "slots": list(map(mention_to_json, grammar.slots)),
             "tags": grammar.tags,
         },
     }
 
 
-def _mention(term: Mention) -> dict[str, Any]:
+def mention_to_json(term: Mention) -> dict[str, Any]:
     return {
         "text": term.text,
         "entities": term.entities,

@@ -1,15 +1,13 @@
-"""The result of a guided search: its text, and the names, conflicts and question in it."""
+"""The result of a guided search: its text, and the names and conflicts in it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, product
 
 import numpy as np
 
 from tingzhun.core.lattice import Lattice
-from tingzhun.core.transcript import Conflict, GrammarMatch, Question, Understanding
+from tingzhun.core.transcript import Conflict, GrammarMatch, Understanding
 from tingzhun.domain.knowledge import Knowledge, Named
-from tingzhun.domain.questions import Questions, readable, slot_sign
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.search.best_path import BestPath
 from tingzhun.search.columns import confusion_network
@@ -20,9 +18,6 @@ from tingzhun.search.split_votes import with_votes_joined
 from tingzhun.search.state import SearchState
 from tingzhun.search.terms.grammar import Parse, parse
 from tingzhun.search.terms.mentions import Located, find_mentions, gather_rivals, without_blends
-
-_MIN_SLOT_CONFIDENCE = 0.8
-_MAX_CHOICES = 16
 
 
 def read_guided_result(state: SearchState, lexicon: Lexicon) -> SearchResult:
@@ -41,14 +36,14 @@ def read_guided_result(state: SearchState, lexicon: Lexicon) -> SearchResult:
         lattice, columns = raised, confusion_network(raised, lexicon).columns
     best_path = BestPath(columns, marks)
     found = find_mentions(rivals, best_path, lexicon)
-    knowledge, questions = guidance.knowledge, guidance.questions
+    knowledge = guidance.knowledge
     understanding = Understanding(
         terms=tuple(each.mention for each in found),
         conflicts=tuple(_find_conflicts(found, best_path, knowledge)) if knowledge else (),
-        question=_match_question(found, best_path, questions, lexicon) if questions else None,
         grammar=_grammar_match(sentence, found) if guidance.grammar else None,
     )
-    return SearchResult(tuple(columns), place_marks(columns, marks), lattice, understanding)
+    placed = place_marks(columns, marks)
+    return SearchResult(tuple(columns), placed, lattice, understanding, guidance=guidance)
 
 
 def _grammar_match(sentence: Parse | None, found: Sequence[Located]) -> GrammarMatch:
@@ -86,25 +81,3 @@ def _find_conflicts(
         start, end = min(each.start for each in pair), max(each.end for each in pair)
         conflicts.append(Conflict(pair[0].text, pair[1].text, (*dict.fromkeys(homes),), start, end))
     return conflicts
-
-
-def _match_question(
-    found: Sequence[Located], best_path: BestPath, questions: Questions, lexicon: Lexicon
-) -> Question | None:
-    """Match the text to an example. A name of several kinds takes the one that fits best."""
-    found = [each for each in found if not set(each.rival.form.kinds).isdisjoint(questions.kinds)]
-    if any(mention.confidence < _MIN_SLOT_CONFIDENCE for mention, *_ in found):
-        return None
-    texts = best_path.around(*(stretch for *_, stretch in found))
-    first, *gaps = ("".join(filter(str.isalnum, text)).lower() for text in texts)
-    matches = []
-    for kinds in islice(product(*(rival.form.kinds for _, rival, _ in found)), _MAX_CHOICES):
-        signs = (slot_sign(kind, questions.kinds) for kind in kinds)
-        pattern = first + "".join(map(str.__add__, signs, gaps))
-        if match := questions.match(pattern, lexicon):
-            slots = (
-                replace(each.mention, kind=kind) for each, kind in zip(found, kinds, strict=True)
-            )
-            example = readable(match[0].text, questions.kinds)
-            matches.append(Question(match[0].type, example, match[1], tuple(slots)))
-    return max(matches, key=lambda question: question.likeness, default=None)

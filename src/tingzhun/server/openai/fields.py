@@ -40,6 +40,8 @@ class Fields(BaseModel):
     proposer: ShortText | None = None
     track: int | None = Field(None, ge=1)
     allow_damaged: bool = False
+    context: str = ""  # of the last reply to a question, as JSON
+    text: str | None = None  # a question, in place of a file
 
     @classmethod
     def of(cls, form: FormData) -> Self:

@@ -2,8 +2,7 @@
 
 import base64
 import io
-import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import numpy as np
@@ -11,12 +10,15 @@ from starlette.requests import ClientDisconnect
 
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.segmentation import find_segments
-from tingzhun.core.errors import AudioError
+from tingzhun.core.errors import AudioError, FormatError
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.messages import Message, message_of, without_place
+from tingzhun.core.replies import Context, Reply
 from tingzhun.core.transcript import Utterance
 from tingzhun.core.units import SAMPLE_RATE, Floats, Samples, Seconds
+from tingzhun.question_service import within_a_turn
 from tingzhun.runtime.priority import Urgency, checking, working
-from tingzhun.server.openai.fields import Fields
+from tingzhun.server.openai.orders import Order
 from tingzhun.server.service import Service
 
 _MAX_REFERENCE: Seconds = 60  # of speech, past which a voice is known no better
@@ -25,17 +27,25 @@ _MAX_REFERENCE: Seconds = 60  # of speech, past which a voice is known no better
 class Transcription(Iterator[Utterance]):
     """A request's utterances, each of which may be taken on another thread."""
 
-    def __init__(
-        self, service: Service, fields: Fields, file: BinaryIO, abandoned: threading.Event
-    ) -> None:
-        self._service, self._fields, self._abandoned = service, fields, abandoned
+    def __init__(self, service: Service, order: Order, *, is_turn: bool = False) -> None:
+        """A turn is one question's worth of speech, and its evidence is kept in `heard`."""
+        if order.file is None:
+            raise FormatError(Message("not_multipart"))
+        self._service, self._abandoned, self._is_turn = service, order.abandoned, is_turn
+        self._fields = fields = order.fields
+        self._context = Context.of(fields.context)
+        self.heard: list[TimedEvidence] = []
         self.length = 0.0
         self.notices: list[str] = []  # of slight damage, and of other tracks
         self._recognizer = service.workspace.models.with_proposer(service.proposer(fields.proposer))
-        self._guidance = service.guidance(
+        self.guidance = service.guidance(
             fields.domain, fields.grammar, fields.speaker, *fields.terms_and_topic()
         )
-        self._utterances = self._recognise(file)
+        self._utterances = self._recognise(order.file)
+
+    def reply_to(self, utterances: Iterable[Utterance]) -> Reply:
+        asker = self._service.asker(self.guidance)
+        return asker.ask_all(utterances, self._context, self.guidance.grammar)
 
     def __next__(self) -> Utterance:
         while not self._service.running.acquire(timeout=0.1):
@@ -49,13 +59,17 @@ class Transcription(Iterator[Utterance]):
     def _recognise(self, file: BinaryIO) -> Iterator[Utterance]:
         fields, recognizer = self._fields, self._recognizer
         chunks = self._counted(recognizer.read(file, fields.track, self._notice))
-        heard = recognizer.hear(find_segments(chunks))
+        heard: Iterable[TimedEvidence]
+        if self._is_turn:
+            heard = self.heard = [*recognizer.hear(find_segments([*within_a_turn(chunks)]))]
+        else:
+            heard = recognizer.hear(find_segments(chunks))
         if fields.tells_speakers:
             known = zip(fields.known_speaker_names, fields.known_speaker_references, strict=True)
             voices = {name: self._voice(name, reference) for name, reference in known}
-            yield from recognizer.search_all(heard, self._guidance, "auto", voices)
+            yield from recognizer.search_all(heard, self.guidance, "auto", voices)
         else:
-            yield from recognizer.search_all(heard, self._guidance)
+            yield from recognizer.search_all(heard, self.guidance)
 
     def _voice(self, name: str, reference: str) -> Floats:
         """Return the embedding of a speaker's sample, which is a data URL."""

@@ -73,12 +73,12 @@ export async function checked(url, options) {
  * @param {string} method
  * @param {string} path
  * @param {Record<string, unknown>} [query]
- * @param {object} [body] a file, or what is to be sent as JSON
+ * @param {object} [body] a file, a form, or what is to be sent as JSON
  * @returns {Promise<any>}
  */
 export async function call(method, path, query, body) {
   const sent =
-    body instanceof Blob || !body
+    body instanceof Blob || body instanceof FormData || !body
       ? { body }
       : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await checked(address(path, query), { method, ...sent });

@@ -165,6 +165,7 @@ export async function showLibrary(view, signal) {
       "",
       h("img", { src: "page/icon.svg", alt: "", width: 26, height: 26 }),
       h("h1", "grow", "听准 Tingzhun"),
+      button(t("试问领域包", "Ask a pack"), () => (location.hash = "#/ask"), "quiet"),
       button(t("已学到的", "Learned"), showLearned, "quiet"),
       ...preferenceButtons(),
     ),

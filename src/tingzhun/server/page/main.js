@@ -1,6 +1,7 @@
 // Which view is shown, and what concerns them all.
 
 import { Refusal, call, identifyWorkspace } from "./api.js";
+import { showAsking } from "./asking.js";
 import { showCaptions } from "./captions.js";
 import { fill, h, sleep } from "./dom.js";
 import { describe, isOutage, toastFault } from "./faults.js";
@@ -29,7 +30,8 @@ async function route() {
   const [place, time] = location.hash.split("@");
   const [, id, part] = place.split("/");
   try {
-    if (part) await showCaptions(view, Number(id), signal);
+    if (id === "ask") await showAsking(view, signal);
+    else if (part) await showCaptions(view, Number(id), signal);
     else if (id) await showWorkbench(view, Number(id), signal, time ? Number(time) : undefined);
     else await showLibrary(view, signal);
   } catch (error) {

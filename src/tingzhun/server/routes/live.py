@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -15,6 +16,7 @@ from tingzhun.audio.wave_files import wave_header
 from tingzhun.core.errors import BusyError, FormatError
 from tingzhun.core.messages import Message
 from tingzhun.core.options import SEGMENT_SECONDS, AudioEncoding, Numbers
+from tingzhun.core.replies import NO_CONTEXT, Context
 from tingzhun.formats.transcripts.json_output import utterance_to_json
 from tingzhun.jobs.destinations import Destination, Nowhere, Stored
 from tingzhun.jobs.live import Done, Event, Final, LiveStream, Partial, TurnEnded
@@ -44,6 +46,7 @@ class StreamSettings(BaseModel, extra="forbid"):
     proposer: ShortText | None = None
     numbers: Numbers = "digits"  # of a stored stream
     terms: list[ShortText] = Field([], max_length=10_000)
+    context: Context | None = None
 
 
 class StreamCommand(BaseModel, extra="forbid"):
@@ -130,6 +133,7 @@ def _open(
             tell,
             has_partials=settings.partials,
             segment=settings.segment,
+            context=settings.context or NO_CONTEXT,
         )
         unless_opened.pop_all()
     service.streams[stream] = recording
@@ -140,9 +144,9 @@ def _destination(service: Service, settings: StreamSettings) -> tuple[Destinatio
     workspace, number = service.workspace, settings.recording
     proposer = service.proposer(settings.proposer)
     if not settings.store:
-        given = service.guidance(
-            settings.domain, settings.grammar, settings.speaker, settings.terms
-        )
+        chosen = settings.domain, settings.grammar, settings.speaker, settings.terms
+        given = partial(service.guidance, *chosen)  # for each utterance, as its pack may be edited
+        given()  # a fault is told before any audio is taken
         return Nowhere(lambda: workspace.models.with_proposer(proposer), given), None
     if number is None:
         options = {"channels": "mix", "is_live": True, "speakers": None, "proposer": proposer}

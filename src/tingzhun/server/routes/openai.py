@@ -1,27 +1,22 @@
 """Transcription as OpenAI's API defines it. Nothing that is sent here is stored."""
 
-import asyncio
 import json
-import threading
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Annotated, BinaryIO
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
-from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 
-from tingzhun.core.errors import BusyError, FormatError
 from tingzhun.core.messages import Message, translated
 from tingzhun.core.transcript import Utterance, join_text
+from tingzhun.formats.transcripts.json_output import reply_to_json
 from tingzhun.formats.transcripts.rendering import Layout, render
 from tingzhun.server.errors import FAULTS, describe
-from tingzhun.server.guard import require_token
 from tingzhun.server.openai.answers import segment_by_speaker, usage, verbose
 from tingzhun.server.openai.fields import Fields
+from tingzhun.server.openai.orders import Order, reading_order
 from tingzhun.server.openai.transcription import Transcription
 from tingzhun.server.service import Serving
 from tingzhun.server.views import Json
@@ -29,8 +24,6 @@ from tingzhun.server.views import Json
 router = APIRouter(prefix="/v1")
 
 MODEL: Json = {"id": "tingzhun", "object": "model", "created": 0, "owned_by": "tingzhun"}
-
-_MAX_FIELD_BYTES = 10 * 10**6  # a speaker's sample is a field: 10 s of 96 kHz stereo, in base64
 
 
 @router.get("/models")
@@ -45,50 +38,16 @@ async def model(name: str) -> Json:
     return MODEL
 
 
-@dataclass(frozen=True)
-class _Order:
-    fields: Fields
-    file: BinaryIO
-    abandoned: threading.Event  # set once the client has left
-
-
-async def _order(service: Serving, request: Request) -> AsyncIterator[_Order]:
-    """Read the request, refusing it before its upload if the queue is full."""
-    if service.requests >= service.limits.requests:
-        raise BusyError(Message("too_many_requests", requests=service.requests))
-    service.requests += 1
-    try:
-        async with AsyncExitStack() as stack:
-            form = await _form(request)
-            stack.push_async_callback(form.close)
-            fields, file, abandoned = Fields.of(form), form.get("file"), threading.Event()
-            if fields.speaker:
-                require_token(request)
-            if not isinstance(file, UploadFile):
-                raise FormatError(Message("not_multipart"))
-            # With the body read, all that can still arrive is the news that the client has left.
-            leaving = asyncio.ensure_future(request.receive())
-            leaving.add_done_callback(lambda _: abandoned.set())
-            stack.callback(leaving.cancel)
-            yield _Order(fields, file.file, abandoned)
-    finally:
-        service.requests -= 1
-
-
-async def _form(request: Request) -> FormData:
-    try:
-        return await request.form(max_files=1, max_fields=10_000, max_part_size=_MAX_FIELD_BYTES)
-    except HTTPException as error:
-        if "maximum size" not in error.detail:
-            raise
-        message = Message("form_field_too_large", maximum=_MAX_FIELD_BYTES // 10**6)
-        raise HTTPException(413, message) from error
+async def _order(service: Serving, request: Request) -> AsyncIterator[Order]:
+    with service.admitting():
+        async with reading_order(request) as order:
+            yield order
 
 
 @router.post("/audio/transcriptions")
-def transcribe(service: Serving, order: Annotated[_Order, Depends(_order)]) -> Response:
+def transcribe(service: Serving, order: Annotated[Order, Depends(_order)]) -> Response:
     fields = order.fields
-    job = Transcription(service, fields, order.file, order.abandoned)
+    job = Transcription(service, order)
     if fields.stream:
         first = list(islice(job, 1))  # a bad file then still gets its status
         events = _events(chain(first, job), job, fields)
@@ -101,6 +60,8 @@ def transcribe(service: Serving, order: Annotated[_Order, Depends(_order)]) -> R
             answer: Json = {"text": text, "usage": usage(job.length)}
         case "verbose_json":
             answer = verbose(found, job.length, fields.timestamp_granularities)
+            if job.guidance.questions:
+                answer |= reply_to_json(job.reply_to(found), "questions", "conflicts", "context")
         case "diarized_json":
             segments = [segment_by_speaker(*each) for each in enumerate(found)]
             answer = {"task": "transcribe", "duration": job.length, "text": text}
@@ -136,6 +97,8 @@ def _events(utterances: Iterator[Utterance], job: Transcription, fields: Fields)
         if is_timed:
             times = verbose(timed, job.length, fields.timestamp_granularities)
             done |= {name: times[name] for name in ("segments", "words") if name in times}
+            if job.guidance.questions:
+                done |= reply_to_json(job.reply_to(timed), "questions", "conflicts", "context")
         yield event(done)
     except FAULTS as fault:
         yield event({"error": describe(fault)[1]})

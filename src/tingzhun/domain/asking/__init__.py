@@ -1,0 +1,1 @@
+"""From the text of a question to its type, its slots and an answer from a pack's facts."""
