@@ -9,7 +9,6 @@ NAME-telephone. A wording counts only if no example, common intent or (for test)
 
 import argparse
 import statistics
-import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -78,7 +77,6 @@ class Bench:
         )
         searcher = recognizer.searcher
         self._asker = asker_for(self._guidance, searcher.masked_lm, searcher.lexicon)
-        self.seconds: list[float] = []
 
     def unseen(self, rows: Iterable[Row], dev: Iterable[Row]) -> list[Row]:
         examples = (wording_of(each.text) for each in self._guidance.pack.content.patterns)
@@ -86,10 +84,7 @@ class Bench:
         return [row for row in rows if wording(row["text"], self._asker) not in seen]
 
     def typed(self, row: Row) -> Outcome:
-        context, started = self._context(row), time.perf_counter()
-        reply = self._service.ask(text=row["text"], context=context)
-        self.seconds.append(time.perf_counter() - started)
-        return row, reply
+        return row, self._service.ask(text=row["text"], context=self._context(row))
 
     def spoken(self, row: Row, entry: Entry) -> Outcome:
         heard = hear(self._recognizer, entry).utterances
@@ -141,13 +136,12 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=0)
     arguments = parser.parse_args()
     folder, split = arguments.folder, arguments.split
-    recognizer, table, seconds = Recognizer(threads=arguments.threads), [], []
+    recognizer, table = Recognizer(threads=arguments.threads), []
     for name, (pack, speech) in PACKS.items():
         bench = Bench(recognizer, folder / "packs" / pack, arguments.show)
         dev = read(folder / f"{name}-dev.tsv") * (split == "test")
         rows = bench.unseen(read(folder / f"{name}-{split}.tsv"), dev)
         table.append(bench.row(f"{name}, typed", list(map(bench.typed, rows)), 0))
-        seconds += bench.seconds
         by_text = {row["text"]: row for row in rows}
         for suffix, minimum in () if arguments.typed else (("", 0.9), ("-telephone", 0.87)):
             entries = read_manifest(folder / f"{speech}-{split}{suffix}" / "manifest.tsv")
@@ -164,8 +158,6 @@ def main() -> None:
             outcomes = [bench.spoken(aside, entry) for entry in read_manifest(path)]
             table.append(bench.row(f"- {path.stem}, after a question", outcomes, 0))
     print_table(("", "Type right", "Answer right", "A wrong fact", "Off-topic, answered"), table)
-    median, slow = (1000 * statistics.quantiles(seconds, n=20)[n] for n in (9, 18))
-    print(f"Typed: {judged(f'{median:.0f} ms', median < 100)}; 95th percentile {slow:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
     clips = [
         own[0].samples for own in found if len(own) == 1 and own[0].duration <= LONGEST + 2 * MARGIN
     ]
-    finals, partials = _stream(address, clips[:20], has_partials=True)
+    finals, partials = stream(address, clips[:20], has_partials=True)
     median, worst, first = np.median(finals), np.percentile(finals, 95), np.median(partials)
     rows = [
         [
@@ -49,7 +49,7 @@ def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
     for count, has_partials in ((2, True), (4, False)):
         with ThreadPoolExecutor(count) as pool:
             jobs = [
-                pool.submit(_stream, address, clips[20 + n :: count][:9], has_partials)
+                pool.submit(stream, address, clips[20 + n :: count][:9], has_partials)
                 for n in range(count)
             ]
         waits = np.concatenate([job.result()[0] for job in jobs])
@@ -65,15 +65,15 @@ def time_live(address: str, entries: list[Entry]) -> list[list[str]]:
     return rows
 
 
-def _stream(
-    address: str, clips: list[np.ndarray], has_partials: bool
+def stream(
+    address: str, clips: list[np.ndarray], has_partials: bool, **settings: object
 ) -> tuple[list[float], list[float]]:
     """For each clip, the waits for its final text and for its first partial."""
     parts = [part for clip in clips for part in (clip, np.zeros(to_samples(PAUSE), np.float32))]
     edges = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE
     data, messages = wave_bytes(np.concatenate(parts))[HEADER_BYTES:], []
     with connect(address, proxy=None) as socket:
-        socket.send(json.dumps({"partials": has_partials}))
+        socket.send(json.dumps({"partials": has_partials, **settings}))
         socket.recv()
         started = time.perf_counter()
         reader = threading.Thread(

@@ -30,9 +30,9 @@ MAX_SLOWDOWN = 1.10
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[tuple[str, str]]:
+def serving(folder: Path, *options: object) -> Iterator[tuple[str, str]]:
     """Yield the server's address, and the query that gives its token."""
-    command = "serve", "--port", "0", "--no-browser", "--workspace", folder
+    command = "serve", "--port", "0", "--no-browser", "--workspace", folder, *options
     with subprocess.Popen(
         [sys.executable, "-m", "tingzhun", *command], stderr=subprocess.PIPE
     ) as process:

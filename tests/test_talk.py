@@ -23,6 +23,16 @@ def test_the_search_keeps_the_short_words_of_quick_talk(planted):
     assert bare(sure.transcribe(path_of("quick")).text) == text
 
 
+def test_a_hum_that_the_decoder_wrote_stays_a_filler(planted):
+    seconds = np.arange(round(0.4 * RATE)) / RATE
+    phase = 2 * np.pi * (190 * seconds - 40 * seconds**2)
+    hum = sum(np.sin(k * phase) / k**2 for k in range(1, 9)) * np.sin(np.pi * seconds / 0.4) ** 0.5
+    samples = np.concatenate([0.1 * hum, speech("profit")[round(0.15 * RATE) :]])
+    text = bare(f"嗯{TEXTS['profit']}")
+    sure = planted([ProposedToken(each, {each: 0.9 if each == "嗯" else 0.99}) for each in text])
+    assert bare(sure.transcribe(samples, sample_rate=RATE).text) == text
+
+
 def test_eleven_syllables_a_second(turbo):
     right, samples = bare(TEXTS["travel"]), speech("travel")
     text = turbo.transcribe(change_tempo(samples, 11 * len(samples) / RATE / len(right))).text

@@ -15,7 +15,7 @@ _CLAUSE_START = f"(?<![{HAN}\\w])"
 _CONJUNCTION = "因为|然后|或者|但是|而且|所以|如果|比如说|包括"
 _HESITATION = re.compile(
     "嗯+(?!哼)|呃+(?!逆)|唔+"
-    f"|{_CLAUSE_START}(?:额+(?=[，。]|{_PRONOUN}|那|就是)|啊+(?![？！呀哈])|[唉诶哎](?![呀呦哟声]))"
+    f"|{_CLAUSE_START}(?:额+(?![度外头定角济尔骨前上数面发])|啊+(?![？！呀哈])|[唉诶哎](?![呀呦哟声]))"
 )
 # These point at nothing where the speaker then stalls, or begins a clause.
 _STALLING = re.compile(
