@@ -1,11 +1,12 @@
 """A pack's replies to typed questions, in Python and on the command line."""
 
 import json
-from datetime import date
+from datetime import date, time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
 from sounds import path_of
 
 from tingzhun import BadLineWarning, FormatError, QuestionService
@@ -51,6 +52,10 @@ def roles(question):
         ("象鼻山门票多少钱|那芦笛岩呢", "芦笛岩的门票是90元。"),
         ("象鼻山门票多少钱|不是象鼻山，是银子岩", "银子岩的门票是65元。"),
         ("动物园几点开门|桂林的", "桂林动物园的开放时间是9:00-17:00。"),
+        ("动物园几点开门|第二个", "南宁动物园的开放时间是8:00-17:30。"),
+        ("动物园几点开门|北海有什么景点", "北海有北海银滩、涠洲岛。"),
+        ("象鼻山门票多少钱|谢谢|木府呢", "木府的门票是40元。"),
+        ("木府，滇池门票多少", "木府的门票是40元。|滇池的门票是10元。"),
         ("丽江的滇池门票多少钱", "滇池在昆明，不在丽江。滇池的门票是10元。"),
         ("滇池是在丽江吗", "滇池在昆明，不在丽江。"),
         ("从丽江到滇池怎么走", "去滇池：乘44路公交车。"),
@@ -72,6 +77,10 @@ def test_answers_are_the_packs_facts(service, turns, answers):
         ("象鼻山在哪|故宫几点开门", "开放时间", "unknown_name", "“故宫”"),
         ("象鼻山在哪|那故宫呢|几点开门", "开放时间", "unknown_name", "“故宫”"),
         ("象鼻山在哪|火车站怎么走", "交通", "unknown_name", "“火车站”"),
+        ("北京的动物园门票多少", "门票", "unknown_name", "“北京的动物园”"),
+        ("漓江游船多少钱", "门票", "unknown_name", "“漓江游船”"),
+        ("芦笛岩旁边的派出所电话多少", "电话", "unknown_name", "派出所”"),
+        ("银子岩的电话是多少", "电话", "no_fact", "银子岩"),
         ("动物园几点开门", "开放时间", "ambiguous_name", "桂林动物园，还是南宁动物园"),
         ("象鼻山在哪|我要退门票", None, "unknown_question", "抱歉"),
         ("银子岩和芦笛岩哪个好玩", None, "unknown_question", "抱歉"),
@@ -120,6 +129,12 @@ def test_dates_times_and_counts_are_slots(service):
         ("这周日还是下周五", ["2027-03-07", "2027-03-12"]),
         ("二月三号3个人，2月30日", ["2028-02-03", 3, None]),
         ("今晚九点，两大一小", ["2027-03-03", "21:00", 2, 1]),
+        ("晚上两点，凌晨十二点", ["02:00", "00:00"]),
+        (
+            "上周六，三天后，2026年3月5日，2027-04-01",
+            ["2027-02-27", "2027-03-06", "2026-03-05", "2027-04-01"],
+        ),
+        ("3月5个人，一家三口，12000人", [5, 3, 12000]),
         ("快一点，几点开门，多少钱一张，评分4点5分", []),
     ],
 )
@@ -223,6 +238,34 @@ def test_names_that_sound_alike_are_both_given_unless_a_place_parts_them(recogni
         {"宜良县", "彝良县"},
     )
     assert "昆明的宜良县" in question.message
+
+
+def test_namesakes_and_models_keep_their_own_facts(tingzhun, recognizer, tmp_path):
+    book = Workbook()
+    for row in (
+        ["景点一览"],
+        ["名称", "区县", "城市", "门票", "儿童票", "开放时间"],
+        ["中山公园", "鼓楼区", "南京", 5, 2, time(8, 30)],
+        ["中山公园", "鹿城区", "温州", 8],
+        ["云龙湖", "鼓楼区", "徐州", 9],
+        ["Space 60", "鹿城区", "温州", 70],
+    ):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    tingzhun("domain", "build", tmp_path / "a.xlsx", tmp_path / "pack", "--kind", "景点")
+    service = QuestionService(tmp_path / "pack", recognizer)
+    for text, ending in {
+        "温州的中山公园门票多少钱": "是8元。",
+        "南京中山公园小孩多少钱": "的儿童票是2元。",
+        "南京中山公园几点开门": "是08:30。",
+        "徐州有什么景点": "徐州有云龙湖。",
+        "中山公园门票多少钱": "？",
+        "space60的门票多少钱": "是70元。",
+        "Space 60 Pro的门票多少钱": "“Space 60 Pro”。",
+        "Sparta的门票多少钱": "“Sparta”。",
+    }.items():
+        [question] = service.ask(text=text).questions
+        assert (question.answer or question.message).endswith(ending)
 
 
 def test_build_joins_tables_and_check_finds_the_gaps(tingzhun, tmp_path):

@@ -14,7 +14,7 @@ from tingzhun.core.replies import MAX_TURN_LENGTH, MAX_TURN_SECONDS, Context, Re
 from tingzhun.core.units import SAMPLE_RATE, Samples
 from tingzhun.domain.asking.asker import Asker, asker_of
 from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.pack import pack_version
+from tingzhun.domain.pack import file_version, pack_version
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.runtime.checkpoint import Checkpoint
@@ -62,7 +62,8 @@ class QuestionService:
         return asker.ask_all(utterances, earlier, guidance.grammar)
 
     def _current(self) -> Guidance:
-        if (version := pack_version(self._pack)) != self._version:
+        grammar = self._grammar and file_version(Path(self._grammar))
+        if (version := (pack_version(self._pack), grammar)) != self._version:
             self._guidance = Guidance.load(domain=self._pack, grammar=self._grammar)
             self._version = version
         return self._guidance

@@ -20,6 +20,7 @@ class Term:
     weight: float = 1  # how likely it is, beside the others in its list
     unless: tuple[str, ...] = ()  # words whose presence in an utterance rules it out
     places: tuple[str, ...] = ()  # what it belongs to
+    chain: tuple[str, ...] = field(default=(), compare=False)  # its row's places, smallest first
     properties: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # other columns
     origin: str = field(default="", compare=False)  # file and line, for messages
 

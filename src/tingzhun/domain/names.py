@@ -70,7 +70,7 @@ def tidy_terms(terms: Iterable[Term], lexicon: Lexicon, problems: list[str]) -> 
         if text != term.text or others or term.places or term.kind or term.unless:
             lists = {
                 name: tuple(tidy(each, lexicon) for each in getattr(term, name))
-                for name in ("aliases", "sounds_like", "places", "unless")
+                for name in ("aliases", "sounds_like", "places", "unless", "chain")
             }
             term = replace(term, text=text, kind=tidy(term.kind, lexicon), **lists)  # type: ignore[arg-type]
         tidied.append(term)
@@ -128,9 +128,9 @@ def find_names(
     start = 0
     while start < len(text):
         for stop in range(min(start + MAX_TERM_LENGTH, len(text)), start + 1, -1):
-            key = key_of(text[start:stop])
-            is_whole = stop - start > 2 or {start, stop} <= edges or key in sure
-            if key in names and is_whole and inside.isdisjoint((start, stop)):
+            if start in inside or stop in inside or (key := key_of(text[start:stop])) not in names:
+                continue
+            if stop - start > 2 or {start, stop} <= edges or key in sure:
                 yield range(start, stop), names[key]
                 break
         else:

@@ -84,9 +84,17 @@ def pack_version(name: str | Path | None) -> tuple[object, ...]:
     """Return what changes whenever one of a pack's files does. A missing pack has nothing."""
     try:
         paths = sorted(find_pack(name).iterdir()) if name else []
-        return tuple((path.name, (own := path.stat()).st_mtime_ns, own.st_size) for path in paths)
     except (FormatError, OSError):
         return ()
+    return tuple(map(file_version, paths))
+
+
+def file_version(path: Path) -> tuple[object, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return path.name, status.st_mtime_ns, status.st_size
 
 
 def read_pack(folder: Path, lexicon: Lexicon, problems: list[str]) -> Pack:

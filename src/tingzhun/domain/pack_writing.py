@@ -11,6 +11,7 @@ from tingzhun.core.messages import Message
 from tingzhun.core.terms import IS_A, Fact, Term
 from tingzhun.domain.index import entity_kinds
 from tingzhun.domain.names import gather_names, key_of, tidy, tidy_terms
+from tingzhun.domain.namesakes import with_namesakes_apart
 from tingzhun.domain.pack import BUILT_IN, RECORDING_FIELDS, RECORDINGS, find_pack, read_pack
 from tingzhun.domain.starter import starter
 from tingzhun.formats.files import read_bytes, write_whole
@@ -61,9 +62,10 @@ def _read_sources(
             facts += [Fact(each, IS_A, kind) for each in sorted(kindless) if kind]
         elif listed := tidy_terms(read_terms(path, problems), lexicon, problems):
             terms += [replace(term, kind=term.kind or kind) for term in listed]
-            facts += [Fact(term.text, *pair) for term in listed for pair in term.properties]
         else:
             raise FormatError([*problems[known_problems:], Message("no_terms", place=path)][0])
+    terms = with_namesakes_apart(terms)
+    facts += [Fact(term.text, *pair) for term in terms for pair in term.properties]
     return terms, facts, examples
 
 

@@ -14,7 +14,7 @@ from tingzhun.language.tokens import is_han
 
 _EXAMPLES = 8  # for each type and kind
 _MAX_KINDS = 3
-_WHERE, _SIGHTS = "位置", "景点"
+_WHERE, _HOME, _SIGHTS = "位置", "所在地", "景点"
 _LISTING = (
     "{place}有什么{kind}",
     "{place}有哪些{kind}",
@@ -34,19 +34,21 @@ def starter(
     rules, examples = list[AnswerRule](), list[Example]()
     for relation in (each for each in having if each not in (BELONG, IS_A)):
         intent = _intent_of(header := plain_header(relation), having[relation])
-        if not (intent or is_han(header[:1])):
-            continue  # nobody would ask for it by that name
+        if not header:
+            continue
         label = intent.name if intent else header
-        spoken = header if is_han(header[:1]) else label
+        spoken = header if is_han(header[0]) else label
         wording = intent.answer if intent else "{name}的{relation}是{value}。"
+        if not intent and re.match("有无|是否|能否|可否", header):
+            wording = "{name}{relation}：{value}。"
         note = re.search(r"\((\w{1,4})\)", unicodedata.normalize("NFKC", relation))
         unit = note[1] if note else intent.unit if intent else ""
         rules.append(AnswerRule(label, relation, wording.replace("{relation}", spoken), "", unit))
         examples += _examples(label, intent, [*having[relation]])
-    if placed:
-        where = common_intents()[_WHERE]
-        rules.append(AnswerRule(_WHERE, BELONG, where.answer))
-        examples += _examples(_WHERE, where, placed)
+    has_address = any(rule.type == _WHERE for rule in rules)
+    for label in (_WHERE, _HOME)[: 1 + has_address] if placed else ():
+        rules.append(AnswerRule(label, BELONG, common_intents()[label].answer))
+        examples += _examples(label, common_intents()[label], placed)
     for kind in (each for each in placed if is_han(each) and each != ANY_KIND):
         rules.append(AnswerRule(label := f"推荐{kind}", BELONG, "{name}有{value}。", kind))
         own = [each.format(place=f"<{REGION}>", kind=kind) for each in _LISTING]
@@ -65,8 +67,13 @@ def _intent_of(header: str, kinds: Iterable[str]) -> Intent | None:
 
 def _examples(label: str, intent: Intent | None, kinds: Sequence[str]) -> Iterator[Example]:
     plain = [each.format(label).replace(f"<{ANY_KIND}>", NAME) for each in PLAIN_QUESTIONS]
+    plain += ["X多少钱", "X怎么卖"] if label in ("价格", "售价", "单价", "price") else []
     for kind in kinds[:_MAX_KINDS]:
         for wording in intent.wordings[:_EXAMPLES] if intent else plain:
-            other = wording.replace("从X", f"从<{REGION}>").replace("在X", f"在<{REGION}>")
+            other = (
+                wording.replace("从X", f"从<{REGION}>")
+                .replace("在X", f"在<{REGION}>")
+                .replace("是X", f"是<{REGION}>")
+            )
             text = re.sub("^X(?=到X)", f"<{REGION}>", other if wording.count(NAME) > 1 else wording)
             yield Example(text.replace(NAME, f"<{kind}>"), label)

@@ -20,6 +20,6 @@ def proper_nouns() -> frozenset[str]:
 
 
 @cache
-def other_than_nouns() -> frozenset[str]:
-    """Return the commoner verbs, adjectives, pronouns and the like, of two characters or more."""
-    return frozenset(re.findall(r"\n(\S{2,}) \d{2,} [^nj]", jieba_dictionary()))
+def other_than_nouns() -> dict[str, str]:
+    """Return the commoner words that are no nouns, with their tags' initials, v for a verb."""
+    return dict(re.findall(r"\n(\S{2,}) \d{2,} ([^nj])", jieba_dictionary()))

@@ -20,7 +20,7 @@ from tingzhun.core.messages import Message, message_of
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.domain.asking.asker import Asker
 from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.pack import BUILT_IN, find_pack, pack_version
+from tingzhun.domain.pack import BUILT_IN, file_version, find_pack, pack_version
 from tingzhun.jobs.live import LiveStream
 from tingzhun.jobs.queue import MAX_WAITING, Queue
 from tingzhun.question_service import asker_for
@@ -123,7 +123,8 @@ class Service:
         topic: str = "",
     ) -> Guidance:
         """Return guidance for audio that is not stored. What was learned needs a speaker."""
-        version = pack_version(self.offer.domains.get(domain or ""))
+        pack, path = self.offer.domains.get(domain or ""), self.offer.grammars.get(grammar or "")
+        version = pack_version(pack), path and file_version(Path(path))
         base = self._given(domain, grammar, tuple(terms), topic, version)
         return self.workspace.guidance(speaker, base) if speaker else base
 

@@ -11,6 +11,9 @@ from tingzhun.domain.names import region_stem
 
 MAX_LISTED = 10  # in the answer's text; `facts` has them all
 
+_BLANKS = set(
+    "/ ／ \\ - -- — —— ？ ? 暂无 未知 不详 待定 n/a null".split()
+)  # cells that hold no fact
 _FIELD = re.compile(r"\{(name|value|relation)}")
 
 
@@ -19,16 +22,18 @@ class Answers:
         self, rules: Iterable[AnswerRule], facts: Sequence[Fact], kinds: Mapping[str, Sequence[str]]
     ) -> None:
         """`kinds` has each entity's, the most prominent entity first."""
-        self.knowledge, self._kinds = Knowledge(facts), kinds
+        self.knowledge, self.kinds = Knowledge(facts), kinds
         self.rules: dict[str, list[AnswerRule]] = defaultdict(list)
         for rule in rules:
             self.rules[rule.type].append(rule)
         self._facts: dict[tuple[str, str], list[Fact]] = defaultdict(list)
         for fact in facts:
-            self._facts[fact.subject, fact.relation.lower()].append(fact)
+            if fact.object.lower() not in _BLANKS:
+                self._facts[fact.subject, fact.relation.lower()].append(fact)
 
-    def needs_name(self, question_type: str) -> bool:
-        return all(rule.relation for rule in self.rules.get(question_type, ()))
+    def is_fixed(self, question_type: str) -> bool:
+        """Return whether the type has a reply that needs no name."""
+        return not all(rule.relation for rule in self.rules.get(question_type, ()))
 
     def answer(self, question_type: str, entity: str) -> tuple[str, tuple[Fact, ...]] | None:
         """Return the answer of the type's first rule that has facts, and those facts."""
@@ -50,11 +55,11 @@ class Answers:
 
     def unanswerable(self, types: Iterable[str]) -> list[str]:
         """Return the types for which no entity has an answer."""
-        return [own for own in types if not any(self.answer(own, each) for each in self._kinds)]
+        return [own for own in types if not any(self.answer(own, each) for each in self.kinds)]
 
     def _look_up(self, rule: AnswerRule, entity: str) -> tuple[tuple[Fact, ...], str]:
         if rule.listed:
-            members = [e for e in self._members.get(entity, ()) if rule.listed in self._kinds[e]]
+            members = [e for e in self._members.get(entity, ()) if rule.listed in self.kinds[e]]
             more = f"等{len(members)}个" * (len(members) > MAX_LISTED)
             facts = tuple(Fact(each, BELONG, entity) for each in members)
             return facts, "、".join(members[:MAX_LISTED]) + more
@@ -69,7 +74,7 @@ class Answers:
     @cached_property
     def _members(self) -> dict[str, list[str]]:
         members = defaultdict(list)
-        for entity in self._kinds:
+        for entity in self.kinds:
             for home in self.knowledge.ancestors([entity]):
                 members[home].append(entity)
         return members

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from tingzhun.domain.questions import SLOT
 from tingzhun.language.lexicon import Lexicon
 
+MAX_CLAUSES = 10
+
 _CLAUSE = re.compile(r"(?:[^，。？！；：,.?!;…\n]|(?<=\d)[.:：](?=\d))+[，。？！；：,.?!;…\n]*")
 _ASKING = re.compile(
     r"[吗呢啥哪几怎咋谁]|什么|多[少久长远大钱高]|如何|是否|(.)[不没]\1|[不没么]\W*$"
@@ -14,7 +16,7 @@ _ASKING = re.compile(
 )
 # A question may end here although no mark says so.
 _ENDING = re.compile(
-    r"(?:多少钱?|[吗呢]|在哪[里儿]?(?![一个条些家边])|[开关]门|怎么[走去]|多久|(.)不\1)[啊呀]?\s*|\s+|(?=还有|另外|顺便)"
+    r"(?:多少钱?|[吗呢]|在哪[里儿]?(?![一个条些家边])|[开关]门|几[楼层]|怎么[走去]|多久|(.)不\1)[啊呀]?\s*|\s+|(?=还有|另外|顺便)"
 )
 _AND = re.compile("以及|还有(?![其别什啥哪没])|[和跟与及、]")
 _MIN_PART = 3  # characters
@@ -28,6 +30,8 @@ class Clause(NamedTuple):
 def clauses_of(text: str) -> list[tuple[str, bool]]:
     """Return a text's clauses, each with whether it is worded as a question."""
     clauses = _CLAUSE.findall(text)
+    if len(clauses) > MAX_CLAUSES:  # each costs a pass of the masked LM
+        clauses[MAX_CLAUSES - 1 :] = ["".join(clauses[MAX_CLAUSES - 1 :])]
     found = [bool(_ASKING.search(each)) for each in clauses]
     # In 好玩吗，那个象鼻山？ the mark belongs to the first clause.
     follows = [

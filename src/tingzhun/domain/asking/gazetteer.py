@@ -8,19 +8,25 @@ from typing import NamedTuple
 
 from tingzhun.core.transcript import Mention
 from tingzhun.domain.index import Listed, sound_of
-from tingzhun.domain.names import MAX_NAME_FREQUENCY, find_names, key_of
+from tingzhun.domain.names import MAX_NAME_FREQUENCY, find_names, key_of, region_stem
+from tingzhun.domain.questions import SLOT
 from tingzhun.language.dictionary import other_than_nouns, proper_nouns
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.tokens import is_han
 
 _MIN_RIVAL = 0.2  # the probability of another name, from which speech leaves the two open
+_MAX_GUESS = 16  # characters
 _MIN_MISSPELT = 3  # syllables; fewer sound like too many words
 _ENDINGS = "山湖园寺宫岛馆城镇村寨塔楼桥洞岩湾滩峡谷泉江河海院店庙陵街巷场界岭峰沟池亭殿府关田林站"
-_GENERIC = re.compile("风?景区|风景名胜区|旅游区|公园|广场|酒店|宾馆|饭店")
-_PRONOUN = re.compile("[它他]|[这那][里儿边]|[这那]个?(?:地方|景[点区])")
+_GENERIC = re.compile("风?景区|风景名胜区|旅游区|公园|广场|酒店|宾馆|饭店|餐[厅馆]")
+_PRONOUN = re.compile(
+    "[它他]|[这那][里儿边]|[这那][个家]?(?:地方|景[点区]|店)|(?:景[点区]|[酒饭]店|餐[厅馆])[的周附里]"
+)
 _BEFORE_A_NAME = re.compile(
     r"(?:^|[\W那去到逛玩进在着找问]|那个|一下|参观|联系|介绍|讲讲|说说|知道|了解)$"
 )
+_NAME_BEFORE = re.compile(f"{SLOT.pattern}(?:旁边|附近|门口|对面|里面?)?的?$")
+_LATIN = re.compile(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)*")
 _NEVER_IN_A_NAME = (
     "的在有是去到从往要几多怎么吗呢吧啊呀啥哪和跟离那这它我你们了能得就还也很不没给问"
 )
@@ -30,6 +36,7 @@ class Found(NamedTuple):
     span: range
     text: str
     entities: tuple[str, ...]  # none if it is unknown
+    is_guess: bool = False  # it is no listed name, but only like one
 
 
 class Gazetteer:
@@ -38,9 +45,11 @@ class Gazetteer:
         self._names, self._lexicon = {key_of(name.text): name for name in names}, lexicon
         self._by_sound: dict[str, list[Listed]] = defaultdict(list)
         self._by_opening: dict[str, list[Listed]] = defaultdict(list)
+        self._by_ending: dict[str, list[Listed]] = defaultdict(list)
         for name in self._names.values():
             self._by_sound[_toneless(name.sound)].append(name)
             self._by_opening[name.stem[:2]].append(name)
+            self._by_ending[name.text[-2:]].append(name)
         self._proper_nouns, self._not_nouns = proper_nouns(), other_than_nouns()
         self._familiar = {
             text[start : start + length]
@@ -56,22 +65,34 @@ class Gazetteer:
             Found(span, text[span.start : span.stop], self._entities(name, heard))
             for span, name in find_names(text, self._names, self._lexicon, heard)
         ]
+        found = _with_latin_runs(text, found)
         for span in self._strange_spans(text, found):
             if _GENERIC.fullmatch(text, span.start, span.stop):
                 continue  # 象鼻山公园 is 象鼻山, and 这个公园 is the last name
             whole = _grown(span, found, text)
             found = [each for each in found if each.span.start not in whole]
             own = text[whole.start : whole.stop]
-            found.append(Found(whole, own, self._guess(own)))
+            found.append(Found(whole, own, self._guess(own), is_guess=True))
         return sorted(found, key=lambda each: each.span.start)
 
-    def leading_noun(self, text: str) -> range | None:
-        """Return the first noun that stands where a name would, unless a pronoun stands for one."""
-        for word in [] if _PRONOUN.search(text) else self._lexicon.segment([*text]):
-            own = text[word.start : word.stop]
-            is_noun = len(own) > 1 and own not in self._not_nouns
-            if is_noun and _BEFORE_A_NAME.search(text[: word.start]):
+    def other_subject(self, asking: str, whole: str) -> range | None:
+        """Return what may be a question's true subject. Its names have been replaced by signs.
+
+        That is a noun where a name would stand, or a name with an unfamiliar word beside it.
+        """
+        is_bare = not (SLOT.search(whole) or _PRONOUN.search(asking))
+        for word in self._lexicon.segment([*asking]):
+            before, own = asking[: word.start], asking[word.start : word.stop]
+            tag, is_strange = self._not_nouns.get(own, "n"), self._is_strange(asking, word)
+            if len(own) < 2 or not (tag == "n" or (tag == "v" and is_strange)):
+                continue
+            if is_bare and _BEFORE_A_NAME.search(before):
                 return word
+            if is_strange and not _GENERIC.fullmatch(own):
+                if name := _NAME_BEFORE.search(before):
+                    return range(name.start(), word.stop)
+                if tag == "n" and SLOT.match(asking, word.stop):
+                    return range(word.start, word.stop + 1)
         return None
 
     def sounding_like(self, text: str) -> list[str]:
@@ -92,11 +113,15 @@ class Gazetteer:
 
     def _guess(self, text: str) -> tuple[str, ...]:
         """Return the entities of which it is a part, or a homophone."""
+        if name := self._names.get(region_stem(text)):  # 吉林市, where the table has 吉林
+            return tuple(name.entities)
         opening = self._by_opening.get(text[:2], [])
         names = [each for each in opening if each.stem == text]
-        if not names and self._lexicon.log_frequencies([text])[0] < MAX_NAME_FREQUENCY:
-            within = re.compile(".*".join(map(re.escape, text)))
-            names = [each for each in opening if within.match(each.stem)]
+        if self._lexicon.log_frequencies([text])[0] >= MAX_NAME_FREQUENCY:
+            ending = [e for e in self._by_ending.get(text[-2:], ()) if e.text.endswith(text)]
+            names = ending if len({each.entities[0] for each in ending}) > 1 else names
+        elif not names:
+            names = [each for each in opening if _is_within(text, each.stem)]
         if not names and len(text) >= _MIN_MISSPELT and (sound := sound_of(text)):
             names = self._by_sound.get(_toneless(sound), [])
         return (*dict.fromkeys(entity for name in names for entity in name.entities),)
@@ -124,7 +149,7 @@ class Gazetteer:
             start = words[max(words.index(nouns[0]) - 1, 0)].start
         if suffix := _GENERIC.match(text, last):
             return range(start, suffix.end())
-        for stop in (word.stop for word in reversed(words) if word.stop - start > 1):
+        for stop in (word.stop for word in reversed(words) if 1 < word.stop - start <= _MAX_GUESS):
             own = text[start:stop]
             if self._guess(own) or (own[-1] in _ENDINGS and stop <= last):
                 return range(start, stop)
@@ -140,11 +165,30 @@ class Gazetteer:
             halves = [word[:2], word[2:]] if len(word) == 4 else [word]
             return not self._familiar.issuperset(halves)
         if not is_han(word):
-            return word.isascii() and word.isalpha()
+            return False
         pairs = text[max(span.start - 1, 0) : span.stop], text[span.start : span.stop + 1]
         return word not in _NEVER_IN_A_NAME and not any(
             len(pair) > 1 and pair in self._familiar for pair in pairs
         )
+
+
+def _with_latin_runs(text: str, found: list[Found]) -> list[Found]:
+    """Add each run of Latin words as an unknown name, with any listed one that is only a part."""
+    for run in _LATIN.finditer(text):
+        parts = [e for e in found if e.span.start < run.end() and run.start() < e.span.stop]
+        start = min([run.start(), *(each.span.start for each in parts)])
+        stop = max([run.end(), *(each.span.stop for each in parts)])
+        rest = "".join(text[n] for n in range(start, stop) if all(n not in e.span for e in parts))
+        if re.search("[A-Za-z]" if parts else "[A-Za-z]{3}", rest):
+            found = [each for each in found if each not in parts]
+            found.append(Found(range(start, stop), text[start:stop], ()))
+    return sorted(found, key=lambda each: each.span.start)
+
+
+def _is_within(text: str, longer: str) -> bool:
+    """Return whether the longer text has all its characters, in order."""
+    rest = iter(longer)
+    return all(each in rest for each in text)
 
 
 def _grown(span: range, found: Sequence[Found], text: str) -> range:

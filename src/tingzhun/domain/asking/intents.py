@@ -16,6 +16,7 @@ class Intent:
     answer: str = ""
     unit: str = ""
     priced: str = ""
+    within: str = ""
     is_route: bool = False
     mixed: bool = False
     general: bool = False

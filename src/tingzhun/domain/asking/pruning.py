@@ -52,7 +52,7 @@ def _words(text: str, asker: Asker, lexicon: Lexicon) -> list[Named]:
     def add_plain(plain: str) -> None:
         words.extend(Named(plain[w.start : w.stop], ()) for w in lexicon.segment([*plain]))
 
-    for span, name, entities in asker.gazetteer.find(text):
+    for span, name, entities, _ in asker.gazetteer.find(text):
         add_plain(text[last : span.start])
         words.append(Named(name, entities))
         last = span.stop

@@ -24,6 +24,7 @@ _MIN_CLAIM, _MIN_TAKEOVER = 0.3, 0.55
 _OTHER_KIND = 0.6  # of a type's score, if none of its examples is about such a name
 _QUALIFIER = re.compile(f"{SLOT.pattern}的?(?={SLOT.pattern})")
 _APPOSITION = re.compile(f"(?<={SLOT.pattern})[这那][家个](?:餐[馆厅]|[酒饭]?店|景[点区]|地方)")
+_CORRECTING = re.compile(f"^(?:不是{SLOT.pattern}(?:我[问说]的)?是|我[问说]的是)(?={SLOT.pattern})")
 
 
 class Verdict(NamedTuple):
@@ -38,7 +39,9 @@ class Verdict(NamedTuple):
 def wording_of(text: str) -> str:
     """Return a text's letters, with one sign for each slot that does not just qualify another."""
     bare = "".join(each for each in text.lower() if each.isalnum() or SLOT.match(each))
-    return SLOT.sub(NAME, _APPOSITION.sub("", _QUALIFIER.sub("", bare)))
+    for extra in (_QUALIFIER, _APPOSITION, _CORRECTING):
+        bare = extra.sub("", bare)
+    return SLOT.sub(NAME, bare)
 
 
 def grouped(patterns: Sequence[Pattern], kinds: Sequence[str], encoder: Encoder) -> list[Pattern]:
@@ -94,8 +97,12 @@ class QuestionTypes:
     def _claims_of(self, scores: Floats) -> Floats:
         """Return how surely each example has each intent, as [intent, example]."""
         is_claim = (scores == scores.max(axis=1, keepdims=True)) & (scores > _MIN_CLAIM)
-        is_free = [[not intent.general] for intent in self._intents]
-        return np.asarray((scores * is_claim).T * is_free)
+        claims = (scores * is_claim).T * [[not intent.general] for intent in self._intents]
+        numbers = {intent.name: number for number, intent in enumerate(self._intents)}
+        for number, intent in enumerate(self._intents):
+            if intent.within and claims[number].max() <= _MIN_TAKEOVER:
+                claims[number] = claims[numbers[intent.within]]
+        return np.asarray(claims)
 
 
 def _kernel(cosines: Floats) -> Floats:

@@ -27,27 +27,18 @@ class Request(NamedTuple):
 class Replying:
     """The reply to one turn, as it grows."""
 
-    def __init__(
-        self,
-        answers: Answers,
-        kinds: Mapping[str, Sequence[str]],
-        names: Mapping[str, Found],
-        context: Context,
-    ) -> None:
-        self._answers, self._knowledge = answers, answers.knowledge
-        self._kinds, self._names = kinds, names
-        # A client may send anything, and the pack may have changed since.
-        known = tuple(each for each in context.entities if each in kinds)
-        self._context = replace(context, entities=known)
+    def __init__(self, answers: Answers, names: Mapping[str, Found], context: Context) -> None:
+        self._answers, self._knowledge, self._kinds = answers, answers.knowledge, answers.kinds
+        self._names, self._context = names, context
         self._questions: list[Asked] = []
         self._conflicts: list[Premise] = []
+        self._has_asked = False  # anything, and not just said thanks
 
     def add(self, request: Request) -> None:
         """Answer a question, once for each name that it is about."""
         slots = {sign: self._slot(role, self._names[sign]) for sign, role in request.roles.items()}
         subjects = [sign for sign, slot in slots.items() if slot.role in (NAME, TO)]
-        if self._picks_among_earlier([slots[sign] for sign in subjects]):
-            slots[subjects[0]], subjects = replace(slots[subjects[0]], role=PLACE), []
+        self._has_asked |= not request.verdict.is_chatter
         if not request.verdict.type:
             self._questions.append(self._untyped(request, slots))
             if subjects:
@@ -58,6 +49,8 @@ class Replying:
             subject = slots.get(sign) or self._earlier(TO if request.verdict.is_route else NAME)
             place = places.get(sign) or (None if sign else _first(slots, PLACE))
             subject = subject and self._narrowed(subject, place, request.verdict.type)
+            if sign and subject and place and self._is_another(self._names[sign], subject, place):
+                subject = Slot(subject.role, f"{place.text}的{subject.text}")
             own = {
                 key: subject if key == sign else slot
                 for key, slot in (slots if sign else {"": subject, **slots}).items()
@@ -71,7 +64,7 @@ class Replying:
         questions = self._questions or [_without_answer(Asked(text, None), *_nothing(text))]
         types = tuple(dict.fromkeys(each.type for each in questions if each.type))
         # After a question that was not understood, 那石林呢 must not bring back an older one.
-        context = replace(self._context, types=types if self._questions else self._context.types)
+        context = replace(self._context, types=types if self._has_asked else self._context.types)
         return Reply(text, tuple(questions), tuple(dict.fromkeys(self._conflicts)), context)
 
     def _slot(self, role: str, name: Found) -> Slot:
@@ -90,13 +83,6 @@ class Replying:
         unknown = "" if subject.entities else subject.text
         self._context = replace(self._context, entities=subject.entities, unknown=unknown)
 
-    def _picks_among_earlier(self, subjects: Sequence[Slot]) -> bool:
-        """Return whether it is a place, in reply to being asked which of several names is meant."""
-        open_ones = self._context.entities
-        if len(subjects) != 1 or len(open_ones) < 2:
-            return False
-        return not self._knowledge.ancestors(open_ones).isdisjoint(subjects[0].entities)
-
     def _narrowed(self, subject: Slot, place: Slot | None, question_type: str) -> Slot:
         """Keep those of its entities that the facts and the question's type favour."""
         entities, above = subject.entities, self._knowledge.ancestors
@@ -109,6 +95,12 @@ class Replying:
         is_earlier = subject.text == "、".join(subject.entities)
         text = "、".join(entities) if is_earlier else subject.text
         return self._slot(subject.role, Found(range(0), text, entities))
+
+    def _is_another(self, name: Found, subject: Slot, place: Slot) -> bool:
+        """Return whether a short name means one elsewhere, which the pack lacks: 北京的动物园."""
+        if not place.entities:
+            return name.text not in subject.entities
+        return name.is_guess and self._knowledge.denies(subject.entities, place.entities)
 
     def _untyped(self, request: Request, slots: Mapping[str, Slot | None]) -> Asked:
         asked = self._asked(request, slots)
@@ -135,7 +127,9 @@ class Replying:
     ) -> Asked:
         asked, question_type = self._asked(request, slots), request.verdict.type or ""
         entities = subject.entities if subject else ()
-        if self._answers.needs_name(question_type):
+        if not (subject or question_type in self._answers.rules):
+            return _without_answer(asked, "no_fact", Message("unknown_question"))
+        if not self._answers.is_fixed(question_type):
             if not subject:
                 return _without_answer(asked, "missing_name", Message("missing_name"))
             if not entities:

@@ -10,6 +10,12 @@ from tingzhun.language.tokens import spoken_tokens
 
 NAME, FROM, TO, PLACE = "name", "from", "to", "place"
 
+ROLES_OF_TAGS = {
+    **dict.fromkeys((FROM, "origin", "起点", "出发地"), FROM),
+    **dict.fromkeys((TO, "destination", "终点", "目的地"), TO),
+    **dict.fromkeys((NAME, "名称"), NAME),
+}
+
 _ANY = SLOT.pattern
 _BEFORE_ORIGIN = re.compile(
     f"(?:[从由离]|[我人们][们]?(?:现在|这会儿?|目前|已经)?[就正还]?(?:住在?|在|刚到|到了)|现在在|[逛玩游看]完了?|"
@@ -18,7 +24,9 @@ _BEFORE_ORIGIN = re.compile(
 _AFTER_ORIGIN = re.compile(
     f"(?:这[边儿里]|那[边儿里])?(?:出发|出来|[开坐]?.?[到去往至]{_ANY}|[^，]{{0,3}}怎么[到去]{_ANY})"
 )
-_IS_IN = re.compile(f"{_ANY}[就也都]?(?:是不是|在不|是)?(?:在|位于|属于|是)$")
+_IS_IN = re.compile(
+    f"{_ANY}[就也都]?(?:是不是|在不|不?是|不)?(?:在|位于|属于|是)(?:{_ANY}，?还是在?)?$"
+)
 # A starting point need not be listed.
 _UNLISTED_ORIGIN = re.compile(r"从((?:(?![这那哪几])\w){2,8}?)(?:出发|[到去坐开走]|过去|怎么|咋)")
 _MAX_STEPS = 20_000

@@ -83,9 +83,8 @@ def _read_sheet(path: File, sheet: Sheet, problems: list[str]) -> Iterator[Term]
             continue
         if row is rows[-1] and row.cells["term"].lower() in _TOTALS:
             continue
-        term, chain = _term_of(row, problems)
-        yield term
-        for region, home in pairwise(chain):
+        yield (term := _term_of(row, problems))
+        for region, home in pairwise(term.chain):
             if (region, home) not in regions:
                 regions.add((region, home))
                 yield Term(region, REGION, places=(home,), origin=row.place)
@@ -108,8 +107,7 @@ def _likely_term_header(sheet: Sheet, *, has_columns: bool) -> str | None:
     return None
 
 
-def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
-    """Return a row's term, and its places from the smallest up, each within the next."""
+def _term_of(row: Row, problems: list[str]) -> Term:
     try:
         weight = parse_weight(row.cells.get("weight") or "1")
     except ValueError as error:
@@ -119,8 +117,7 @@ def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
         field: tuple(filter(None, _IN_CELL.split(row.cells.get(field, "")))) for field in _HEADERS
     }
     levels = [lists[level] for level in PLACE_LEVELS if lists[level]]
-    chain = list(dict.fromkeys(level[0] for level in levels if len(level) == 1))
-    term = Term(
+    return Term(
         row.cells["term"],
         row.cells.get("kind", ""),
         lists["reading"],
@@ -130,6 +127,6 @@ def _term_of(row: Row, problems: list[str]) -> tuple[Term, list[str]]:
         places=levels[0] if levels else (),
         unless=lists["unless"],
         properties=tuple(pair for pair in row.others.items() if pair[0]),
+        chain=tuple(dict.fromkeys(level[0] for level in levels if len(level) == 1)),
         origin=row.place,
     )
-    return term, chain

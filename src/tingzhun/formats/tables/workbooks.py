@@ -1,8 +1,11 @@
 """Excel's workbooks, as rows of text."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time
+from typing import Any
 
 from tingzhun.formats.file_kinds import Kind
 from tingzhun.formats.files import xml_text
@@ -35,10 +38,14 @@ def workbook_bytes(rows: Iterable[Sequence[str]]) -> bytes:
 def _xlsx_sheets(data: bytes) -> Iterator[tuple[str, Iterable[Sequence[object]]]]:
     from openpyxl import load_workbook
 
+    def value(cell: Any) -> object:
+        is_share = isinstance(cell.value, float | int) and "%" in cell.number_format
+        return f"{100 * cell.value:g}%" if is_share else cell.value
+
     for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
         if sheet.sheet_state == "visible":
-            yield sheet.title, sheet.iter_rows(values_only=True)
+            yield sheet.title, (list(map(value, row)) for row in sheet.iter_rows())
 
 
 def _xls_sheets(data: bytes) -> Iterator[tuple[str, Iterable[Sequence[object]]]]:
@@ -59,4 +66,6 @@ def _xls_sheets(data: bytes) -> Iterator[tuple[str, Iterable[Sequence[object]]]]
 def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, datetime | time):  # without the zeros that no cell shows
+        return re.sub(r" 00:00$|^1899-12-3\d ", "", str(value).removesuffix(":00"))
     return "" if value is None else str(value).strip()

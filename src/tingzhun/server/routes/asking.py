@@ -85,7 +85,7 @@ def _typed_terms(text: str, asker: Asker) -> list[Json]:
             "entities": entities,
             "alternatives": [{"text": each} for each in asker.gazetteer.sounding_like(name)[1:]],
         }
-        for _, name, entities in asker.gazetteer.find(text)
+        for _, name, entities, _ in asker.gazetteer.find(text)
         if entities
     ]
 
