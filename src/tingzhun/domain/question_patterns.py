@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tingzhun.core.terms import Term
+from tingzhun.domain.asking.intents import common_wordings
 from tingzhun.domain.names import Name, find_names
 from tingzhun.domain.pack import Pack
 from tingzhun.domain.questions import SLOT, Pattern, slot_sign
@@ -39,8 +40,14 @@ def make_patterns(
 
 
 def phrases_of(patterns: Sequence[Pattern], lexicon: Lexicon) -> list[Term]:
-    """Return every run of words between slots: an n-gram model that search can put on arcs."""
-    counts = Counter(phrase for text, _ in patterns for phrase in _phrases(text, lexicon))
+    """Return every run of words between slots: an n-gram model that search can put on arcs.
+
+    A pack with types is a question service, and so is also asked in the common wordings.
+    """
+    texts = [text for text, _ in patterns]
+    if any(label for _, label in patterns):
+        texts += common_wordings()
+    counts = Counter(phrase for text in texts for phrase in _phrases(text, lexicon))
     # A library tempers weights by a square root, which these true counts do not need.
     return [Term(phrase, weight=count**2) for phrase, count in counts.items()]
 
