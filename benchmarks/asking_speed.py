@@ -23,7 +23,7 @@ from tingzhun.audio.decoding import decode
 from tingzhun.audio.segmentation import find_segments
 from tingzhun.formats.tables.manifests import read_manifest
 
-SPOKEN, TYPED = 15, 100
+SPOKEN, TYPED = 10, 100
 
 
 def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
@@ -47,7 +47,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder), "--domain", pack) as served:
 
         def post(**options: object) -> None:
-            assert urllib3.request("POST", f"{served[0]}/api/ask", **options).status == 200
+            answer = urllib3.request("POST", f"{served[0]}/api/ask", timeout=60, **options)
+            assert answer.status == 200
 
         bodies = [{"domain": pack.name, "text": entry.text} for entry in typed]
         rows = [row("Typed, by HTTP", [timed(post, json=body) for body in bodies], 0.1)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.messages import Message
+from tingzhun.core.transcript import SENTENCE_ENDS
 from tingzhun.core.units import Seconds
 from tingzhun.language.sound_matching import Sounds
 from tingzhun.language.tokens import is_han, searchable
@@ -84,7 +85,9 @@ def _matches(
         places = line.find(words, sounds)
         if not places and (following := storage.utterances.glimpse_after(own.id)):
             line = _Line([own, following])
-            places = line.find(words, sounds)
+            # By sound, one word is not looked for across the end of a sentence.
+            is_closed = len(words) == 1 and own.text.endswith(tuple(SENTENCE_ENDS))
+            places = line.find(words, None if is_closed else sounds)
         if any(map(line.is_in_first, places)):  # or else the next is a hit of its own
             yield _Match(line, places)
 
