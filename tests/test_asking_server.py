@@ -86,6 +86,8 @@ def test_the_graph_shows_the_reading_that_the_facts_prune(server):
     before, after = reply["graph"].split("Pruned by the facts")
     assert ("宜良县" in before, "宜良县" in after, "彝良县" in after) == (True, False, True)
     assert [term["text"] for term in reply["terms"]] == ["昭通", "彝良县"]
+    after = spoken(server, path_of("wrong"), **more).json()["graph"].split("Pruned by the facts")[1]
+    assert "丽江" in after
 
 
 def test_the_page_takes_typed_and_spoken_turns(server, tabs):

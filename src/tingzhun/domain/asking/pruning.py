@@ -26,9 +26,9 @@ def readings_of(text: str, asker: Asker, lexicon: Lexicon) -> list[str]:
 def worth_drawing(scores: Mapping[str, float], asker: Asker) -> list[str]:
     """Keep the heard texts that are likely, and the likeliest for each other choice of names."""
     best, kept = max(scores.values(), default=0), []
-    seen: list[list[str]] = []
+    seen: list[list[tuple[str, ...]]] = []
     for text, score in scores.items():
-        names = [each.text for each in asker.gazetteer.find(text) if each.entities]
+        names = [each.entities for each in asker.gazetteer.find(text) if each.entities]
         if score > best - _MARGIN or (names not in seen and len(names) >= len(seen[0])):
             kept.append(text)
             seen.append(names)
@@ -36,12 +36,12 @@ def worth_drawing(scores: Mapping[str, float], asker: Asker) -> list[str]:
 
 
 def graphs_of(readings: Sequence[str], asker: Asker, lexicon: Lexicon) -> list[list[WordArc]]:
-    """Return the graphs before and after pruning. If all readings are false, the first stays."""
+    """Return the graphs before and after pruning. The first reading was said, and so stays."""
     sentences = [_words(each, asker, lexicon) for each in readings]
-    kept = [each for each in sentences if not any(asker.answers.knowledge.false_claims(each))]
+    kept = [each for each in sentences[1:] if not any(asker.answers.knowledge.false_claims(each))]
     return [
         word_graph([word.text for word in each] for each in own)
-        for own in (sentences, kept or sentences[:1])
+        for own in (sentences, [sentences[0], *kept])
     ]
 
 

@@ -19,8 +19,9 @@ def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
         for source, target, _ in sorted(arcs, reverse=True):
             depths[target] = max(depths[target], depths[source] + 1)
         # An arc takes a row in every column that it crosses, so none runs through another's word.
+        in_order = sorted(arcs, key=lambda arc: (arc[1], -arc[0], arc[2]))
         columns = [
-            [arc for arc in sorted(arcs) if depths[arc[0]] <= column < depths[arc[1]]]
+            [arc for arc in in_order if depths[arc[0]] <= column < depths[arc[1]]]
             for column in range(max(depths.values(), default=0))
         ]
         height = _ROW * max(map(len, columns), default=0)

@@ -91,16 +91,15 @@ def _typed_terms(text: str, asker: Asker) -> list[Json]:
 
 
 def _heard(service: Service, job: Transcription, utterances: Sequence[Utterance]) -> list[str]:
-    """Search the longest utterance again without the facts, and return its likeliest texts."""
-    if not utterances:
+    """Return the longest utterance, and its likeliest texts in a search without the facts."""
+    if not (said := max(utterances, key=lambda each: len(each.text), default=None)):
         return []
-    longest = max(job.heard, key=lambda each: each.end - each.start)
+    longest = next(each for each in job.heard if each.end > said.start)
     with working(Urgency.REQUEST):
         unaided = replace(job.guidance, knowledge=None)
         found = service.workspace.models.searcher().search(longest, unaided)
-    return worth_drawing(
-        best_sentences(found.lattice, 3 * MAX_READINGS), service.asker(job.guidance)
-    )
+    likeliest = best_sentences(found.lattice, 3 * MAX_READINGS)
+    return [said.spoken, *worth_drawing(likeliest, service.asker(job.guidance))]
 
 
 def _graph(service: Service, asker: Asker, readings: Sequence[str]) -> str | None:
