@@ -18,12 +18,7 @@ def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
         depths: dict[int, int] = defaultdict(int)
         for source, target, _ in sorted(arcs, reverse=True):
             depths[target] = max(depths[target], depths[source] + 1)
-        # An arc takes a row in every column that it crosses, so none runs through another's word.
-        in_order = sorted(arcs, key=lambda arc: (arc[1], -arc[0], arc[2]))
-        columns = [
-            [arc for arc in in_order if depths[arc[0]] <= column < depths[arc[1]]]
-            for column in range(max(depths.values(), default=0))
-        ]
+        columns = _columns(arcs, depths)
         height = _ROW * max(map(len, columns), default=0)
         parts.append(
             f'<text x="{_MARGIN}" y="{top + _MARGIN}" font-weight="bold" text-anchor="start">'
@@ -38,6 +33,19 @@ def draw_graphs(graphs: Mapping[str, Sequence[WordArc]]) -> str:
         'text-anchor="middle">\n'
         '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
+
+
+def _columns(arcs: Sequence[WordArc], depths: Mapping[int, int]) -> list[list[WordArc]]:
+    """Give an arc a row in every column that it crosses, so none runs through another's word."""
+    columns: list[list[WordArc]] = [[]]
+    for depth in range(max(depths.values(), default=0)):
+        # Each stays level with what leads into it, so that few of them cross.
+        levels = {arc[1]: row for row, arc in enumerate(columns[-1])}
+        rows = {arc: row for row, arc in enumerate(columns[-1])}
+        crossing = (arc for arc in arcs if depths[arc[0]] <= depth < depths[arc[1]])
+        placed = sorted((rows.get(arc, levels.get(arc[0], 0)), arc) for arc in crossing)
+        columns.append([arc for _, arc in placed])
+    return columns[1:]
 
 
 def _draw(
