@@ -80,7 +80,11 @@ class Bench:
 
     def unseen(self, rows: Iterable[Row], dev: Iterable[Row]) -> list[Row]:
         examples = (wording_of(each.text) for each in self._guidance.pack.content.patterns)
-        seen = {*common_wordings(), *examples, *(wording(r["text"], self._asker) for r in dev)}
+        seen = {
+            *common_wordings(with_residual=True),
+            *examples,
+            *(wording(r["text"], self._asker) for r in dev),
+        }
         return [row for row in rows if wording(row["text"], self._asker) not in seen]
 
     def typed(self, row: Row) -> Outcome:

@@ -20,6 +20,7 @@ class Intent:
     is_route: bool = False
     mixed: bool = False
     general: bool = False
+    residual: bool = False
 
 
 @cache
@@ -31,5 +32,6 @@ def common_intents() -> dict[str, Intent]:
     }
 
 
-def common_wordings() -> list[str]:
-    return [wording for intent in common_intents().values() for wording in intent.wordings]
+def common_wordings(*, with_residual: bool = False) -> list[str]:
+    intents = (each for each in common_intents().values() if with_residual or not each.residual)
+    return [wording for intent in intents for wording in intent.wordings]

@@ -21,6 +21,7 @@ _MIN_SCORE = 0.25
 # The scores of an example's intent, from which that is no longer held against the example's type,
 # and from which the type takes over its wordings.
 _MIN_CLAIM, _MIN_TAKEOVER = 0.3, 0.55
+_RESIDUAL_WEIGHT = 0.8  # that intent is so large that it would outvote rare wordings
 _OTHER_KIND = 0.6  # of a type's score, if none of its examples is about such a name
 _QUALIFIER = re.compile(f"{SLOT.pattern}的?(?={SLOT.pattern})")
 _APPOSITION = re.compile(f"(?<={SLOT.pattern})[这那][家个](?:餐[馆厅]|[酒饭]?店|景[点区]|地方)")
@@ -80,6 +81,7 @@ class QuestionTypes:
         cosines = self._encoder.encode(wordings).similarity(self._vectors)
         scores = _kernel(cosines).mean(axis=0) @ self._coefficients
         common, own = np.split(scores, [len(self._intents)])
+        common *= [_RESIDUAL_WEIGHT if each.residual else 1 for each in self._intents]
         fits = np.array([not (kinds and each) or each in kinds for each in self._subjects])
         has_kind = np.bincount(self._types, fits) > 0
         votes = self._claims * np.where(fits, 1, 0.1 * has_kind[self._types] + 0.01)
@@ -97,7 +99,7 @@ class QuestionTypes:
     def _claims_of(self, scores: Floats) -> Floats:
         """Return how surely each example has each intent, as [intent, example]."""
         is_claim = (scores == scores.max(axis=1, keepdims=True)) & (scores > _MIN_CLAIM)
-        claims = (scores * is_claim).T * [[not intent.general] for intent in self._intents]
+        claims = (scores * is_claim).T * [[not (e.general or e.residual)] for e in self._intents]
         numbers = {intent.name: number for number, intent in enumerate(self._intents)}
         for number, intent in enumerate(self._intents):
             if intent.within and claims[number].max() <= _MIN_TAKEOVER:

@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +14,14 @@ from scipy.sparse import csr_array, vstack
 from tingzhun.core.messages import Message
 from tingzhun.core.units import Floats
 from tingzhun.domain.asking.intents import NAME, common_wordings
-from tingzhun.domain.index_cache import cached_index
+from tingzhun.domain.index_cache import Arrays, cached_index
 from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.language.tokens import TOKEN
-from tingzhun.runtime.cache import cached_folder
 from tingzhun.runtime.progress import reporting
 
 _STAND_IN = "这里"  # for a name, which the masked LM would otherwise take for the topic
 _MAX_TOKENS = 100
+_MAX_UNANNOUNCED = 500  # wordings that are encoded without a word of the wait
 _BUCKETS = 2**17 - 1  # a prime, for hashing characters and their pairs
 _PAIR_WEIGHT = 0.7
 
@@ -48,18 +47,12 @@ class Vectors(NamedTuple):
 class Encoder:
     def __init__(self, masked_lm: MaskedLM) -> None:
         self._masked_lm = masked_lm
-        wordings = common_wordings()
+        wordings = common_wordings(with_residual=True)
         self._counts = Counter(gram for each in wordings for gram in _grams(each))
         self._total = len(wordings)
         self._weights = hashlib.sha256(masked_lm.signature.tobytes()).hexdigest()
 
-        def fill(folder: Path) -> None:
-            logger.info(Message("preparing_questions"))
-            with reporting("preparing", "questions"):
-                np.save(folder / "states.npy", self._mean_states(wordings))
-
-        key = hashlib.sha256(f"{self._weights} {wordings}".encode()).hexdigest()
-        states = np.load(cached_folder(f"questions/{key[:16]}", fill) / "states.npy")
+        states = self._cached_states(wordings)
         self._centre, self._spread = states.mean(axis=0), states.std(axis=0)
         self.common = self._vectors(wordings, states)
         self._state = lru_cache(256)(lambda wording: self._mean_states([wording])[0])
@@ -70,10 +63,16 @@ class Encoder:
 
     def encode_examples(self, wordings: Sequence[str]) -> Vectors:
         """Encode a pack's wordings, which are cached as its index is."""
-        index = cached_index(
-            [], lambda: {"states": self._mean_states(wordings)}, f"{self._weights} {wordings}"
-        )
-        return self._vectors(wordings, index["states"])
+        return self._vectors(wordings, self._cached_states(wordings))
+
+    def _cached_states(self, wordings: Sequence[str]) -> Floats:
+        def build() -> Arrays:
+            if len(wordings) > _MAX_UNANNOUNCED:
+                logger.info(Message("preparing_questions"))
+            with reporting("preparing", "questions"):
+                return {"states": self._mean_states(wordings)}
+
+        return cached_index([], build, f"{self._weights} {wordings}")["states"]
 
     def _mean_states(self, wordings: Sequence[str]) -> Floats:
         sentences = (TOKEN.findall(each.replace(NAME, _STAND_IN)) for each in wordings)
