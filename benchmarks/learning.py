@@ -1,10 +1,7 @@
 """Learning from corrections, with a simulated operator.
 
-    python benchmarks/learning.py speakers ADAPT.tsv [--others MANIFEST...] [--plot FILE]
-    python benchmarks/learning.py names PAIRS.tsv
-    python benchmarks/learning.py speed ADAPT.tsv
-
-PAIRS.tsv has each name in two sentences in a row; benchmarks/questions.py writes one.
+python benchmarks/learning.py speakers ADAPT.tsv [--others MANIFEST...] [--plot FILE]
+python benchmarks/learning.py speed ADAPT.tsv
 """
 
 import argparse
@@ -14,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from harm import print_harm
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from tables import judged, print_table
 
 from tingzhun import Draft, Guidance, Recognizer, Term
@@ -64,6 +61,13 @@ def homophone_errors(trial: SpeakerTrial) -> Iterator[bool]:
             yield step.tag == "replace" and said[step.src_pos] == written[step.dest_pos]
 
 
+def missed(trial: SpeakerTrial, result: int | str) -> int:
+    """Count the characters missed, which is the measure for loosely labelled talk."""
+    pairs = zip(trial.scored, trial.results[result], strict=True)
+    texts = [(normalise(hearing.entry.text), normalise(found.text)) for hearing, found in pairs]
+    return sum(len(said) - LCSseq.similarity(said, written) for said, written in texts)
+
+
 def next_times(trial: SpeakerTrial, recognizer: Recognizer) -> list[bool]:
     """For each corrected name, whether it was right in the next sentence that held it."""
     later = [transcript.text for transcript in trial.results["both"]]
@@ -96,13 +100,17 @@ def speakers(
         for draft, reference in zip(trial.first, trial.references, strict=True)
     )
     rows = [
-        ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.15), ""],
+        ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.2), ""],
         share("Errors left that have the right syllable and tone", sum(left), len(left)),
         share("Corrected names right the next time", sum(names), len(names), 0.95),
         share("Spread characters that are right", sum(spread), len(spread), 0.98),
         share(
-            "Keys, against retyping", sum(s.operator.keys for s in trials), retyping, maximum=0.5
+            "Keys, against retyping", sum(s.operator.keys for s in trials), retyping, maximum=0.4
         ),
+    ]
+    rows += [
+        [f"Characters missed, {trial.speaker}", "", f"{missed(trial, 0)} → {missed(trial, 'both')}"]
+        for trial in trials
     ]
     print_table(["", "", "Count"], rows)
     if plot:
@@ -120,33 +128,6 @@ def afterwards(recognizer: Recognizer, trials: Sequence[SpeakerTrial], others) -
     print_harm(
         f"{len(words)} learned words", references, *([t.text for t in own] for own in found), 0
     )
-
-
-def names(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
-    """Each first sentence is corrected. Its second counts if the name needed that."""
-    outcomes = []
-    with as_one_recording(recognizer, hearings, None) as (workspace, drafts):
-        pairs = zip(drafts[::2], drafts[1::2], hearings[::2], strict=True)
-        for (first, reference), (second, _), hearing in pairs:
-            [name], draft = hearing.entry.terms, workspace.utterance(first.id)
-            workspace.edit.confirm(Operator().correct(workspace.edit, draft, reference))
-            workspace.background.wait()
-            if name not in draft.text:
-                learned = name in {word.text for word in workspace.words.all()}
-                outcomes.append(
-                    (learned, name in second.text, name in workspace.utterance(second.id).text)
-                )
-        spread = changes(
-            [workspace.utterance(d.id) for d, _ in drafts[1::2]], [t for _, t in drafts[1::2]]
-        )
-    learned, before, after = np.sum(outcomes, axis=0).tolist()
-    rows = [
-        share("Names learned exactly", learned, len(outcomes)),
-        share("Right the next time, with no learning", before, len(outcomes)),
-        share("Right the next time", after, len(outcomes), 0.95),
-        share("Spread characters that are right", sum(spread), len(spread), 0.98),
-    ]
-    print_table(["", "", "Count"], rows)
 
 
 def speed(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
@@ -182,7 +163,7 @@ def speed(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=("speakers", "names", "speed"))
+    parser.add_argument("what", choices=("speakers", "speed"))
     parser.add_argument("manifest", type=Path)
     parser.add_argument("--others", nargs="+", type=Path, default=[])
     parser.add_argument("--plot", type=Path)
@@ -196,7 +177,7 @@ def main() -> None:
     if arguments.what == "speakers":
         speakers(recognizer, hearings, others, arguments.plot)
     else:
-        (names if arguments.what == "names" else speed)(recognizer, hearings)
+        speed(recognizer, hearings)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from tingzhun import Guidance, Recognizer
 from tingzhun.evaluation.punctuation import Marked, marked, score_marks
 from tingzhun.evaluation.scoring import Hearing, hear
 from tingzhun.formats.tables.manifests import read_manifest
-from tingzhun.language.punctuation_model import MARKS, PunctuationModel
+from tingzhun.language.punctuation_model import MARKS
+from tingzhun.language.tagger import Tagger
 from tingzhun.search.pipeline import Searcher
 
 
@@ -32,7 +33,7 @@ def recognised(hearing: Hearing, searcher: Searcher) -> tuple[Marked, Marked]:
     )
 
 
-def from_text(reference: Marked, model: PunctuationModel) -> Marked:
+def from_text(reference: Marked, model: Tagger) -> Marked:
     tokens = [token for token, _ in reference]
     shares = np.exp(model.log_probabilities(tokens))
     marks = [MARKS[1 + row[1:].argmax()] if row[0] < 0.5 else "" for row in shares[:-1]]

@@ -14,11 +14,12 @@ RATE = 16_000
 AUDIO = Path(__file__).parent / "audio"
 TERM_AUDIO = AUDIO.with_name("term_audio")
 HARD_AUDIO = AUDIO.with_name("hard_audio")
+ACCENT_AUDIO = AUDIO.with_name("accent_audio")
 TEXTS = {entry.path.stem: entry.text for entry in read_manifest(AUDIO / "manifest.tsv")}
 
 
 def path_of(name):
-    paths = (folder / f"{name}.opus" for folder in (AUDIO, TERM_AUDIO, HARD_AUDIO))
+    paths = (folder / f"{name}.opus" for folder in (AUDIO, TERM_AUDIO, HARD_AUDIO, ACCENT_AUDIO))
     return next(filter(Path.exists, paths))
 
 

@@ -183,7 +183,7 @@ def test_an_update_that_is_worse_on_held_back_text_is_not_kept(fast_recognizer):
         next(place_text(text, [heard.evidence], searcher))
         for text in ("你说的很有道理我同意", "米郭特门有高米我空意")
     )
-    lessons = [right if number % 5 == 2 else wrong for number in range(150)]
+    lessons = [wrong] * 120 + [right] * 30
     result = adapt(lessons, searcher, Guidance())
     assert result.errors_after > result.errors_before
     assert result.voice is None

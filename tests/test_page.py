@@ -61,7 +61,7 @@ def test_an_input_methods_digits_and_enter_are_not_commands(server, tabs):
     page.click(".changes")
     expect(page.locator(".row.current .changed").first).to_be_visible()
     page.get_by_role("button", name="Learned").click()
-    page.locator(".chip", has_text="章雯博").get_by_role("button").click()
+    page.locator(".chip", has_text="章雯博").get_by_role("button", name="✕").click()
     until(lambda: server.call("GET", "words") == [])
 
 

@@ -6,6 +6,9 @@
 
 The table has the columns name, voice, speed and text; others are copied to the manifest. An English
 word is written with its phonemes, as [API](ˌApˌiˈI). Files that already exist are kept.
+
+A column `changes` gives a voice a regular accent. It has rules such as `^zh>z ing>in`, each a
+regular expression and its replacement, for pinyin that ends in the tone's number.
 """
 
 import argparse
@@ -16,11 +19,13 @@ import tarfile
 from pathlib import Path
 
 import av
+import jieba
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from misaki.zh import ZHG2P
 from numpy.typing import NDArray
+from pypinyin import Style, lazy_pinyin
 
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 KOKORO_RATE = 24_000
@@ -40,10 +45,10 @@ class Speaker:
                 if member.name.startswith("package/voices/")
             }
 
-    def speak(self, text: str, voice: str, speed: float) -> NDArray[np.float32]:
+    def speak(self, text: str, voice: str, speed: float, changes: str = "") -> NDArray[np.float32]:
         parts = ENGLISH.split(text)  # Chinese, an English word, its phonemes, Chinese, ...
         phonemes = " ".join(
-            part if index % 3 else self._chinese(part)[0]
+            part if index % 3 else self._phonemes(part, changes)
             for index, part in enumerate(parts)
             if part and index % 3 != 1
         )
@@ -54,6 +59,23 @@ class Speaker:
             "speed": np.array([speed], np.float32),
         }
         return self._model.run(None, inputs)[0].ravel()
+
+    def _phonemes(self, text: str, changes: str) -> str:
+        if not changes:
+            return self._chinese(text)[0]
+        words = (
+            accented(word, changes) if word.isalpha() else ZHG2P.map_punctuation(word)
+            for word in jieba.cut(text)
+        )
+        return re.sub(r" (?=[,.?!])", "", " ".join(words))
+
+
+def accented(word: str, changes: str) -> str:
+    """Return a word's phonemes, with those changes to its pinyin."""
+    syllables = lazy_pinyin(word, style=Style.TONE3, neutral_tone_with_five=True)
+    for rule in changes.split():
+        syllables = [re.sub(*rule.split(">"), each) for each in syllables]
+    return "".join(map(ZHG2P.py2ipa, syllables))
 
 
 def save_opus(path: Path, samples: NDArray[np.float32]) -> None:
@@ -77,7 +99,8 @@ def main() -> None:
     for row in rows:
         path = arguments.folder / f"{row['name']}.opus"
         if not path.exists():
-            save_opus(path, speaker.speak(row["text"], row["voice"], float(row["speed"])))
+            how = row["voice"], float(row["speed"]), row.get("changes", "")
+            save_opus(path, speaker.speak(row["text"], *how))
         text = ENGLISH.sub(r"\1", row["text"])
         manifest.append([path.name, text, row["voice"], *(row[name] for name in others)])
     lines = ("\t".join(cells) + "\n" for cells in manifest)

@@ -12,7 +12,7 @@ ones for lines that may be questions.
 import argparse
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle, groupby, islice
 from pathlib import Path
 
@@ -20,11 +20,24 @@ from tingzhun.core.options import BERT
 from tingzhun.formats.files import read_text, write_whole
 from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.language.punctuation_model import SHIPPED
+from tingzhun.language.punctuation_model import KINDS, MARKS, PUNCTUATION_HEAD
+from tingzhun.language.tokens import spoken_marked
 from tingzhun.runtime.checkpoint import WEIGHTS_FILE, Checkpoint
-from tingzhun.training.punctuation_model import encode, passages_of, train_punctuation_model
+from tingzhun.training.tagger import Passage, encode, train_tagger
 
+MAX_LENGTH = 100  # tokens, about as many as the longest utterance has
 MAY_ASK = re.compile(r"[什怎哪谁几多啥咋嘛否何吗呢吧啊]|还是|难道|(.)[不没]\1")
+
+
+def passages_of(texts: Iterable[str]) -> Iterator[Passage]:
+    """Yield punctuated texts as a recogniser would give them, with numbers as they are read."""
+    for text in texts:
+        marked = spoken_marked(text)
+        tokens = [token for token, _ in marked]
+        marks = [MARKS.index(KINDS.get(mark, mark)) for _, mark in marked]
+        ends = [n + 1 for n, mark in enumerate(marks[:MAX_LENGTH]) if MARKS[mark] in ("。", "？")]
+        if ends:
+            yield Passage(tokens[: ends[-1]], marks[: ends[-1]])
 
 
 def turns(path: Path) -> Iterator[str]:
@@ -69,8 +82,8 @@ def main() -> None:
     masked_lm = MaskedLM(Checkpoint(BERT), arguments.threads)
     passages = ([*passages_of(dict.fromkeys(texts))] for texts in sources)
     examples = [each for own in passages for each in encode(own, masked_lm)]
-    head = train_punctuation_model(examples, masked_lm, arguments.epochs)
-    write_whole(SHIPPED / WEIGHTS_FILE, head)
+    head = train_tagger(examples, masked_lm, arguments.epochs)
+    write_whole(PUNCTUATION_HEAD / WEIGHTS_FILE, head)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from tingzhun.core.replies import MAX_TURN_LENGTH, MAX_TURN_SECONDS, Context, Re
 from tingzhun.core.units import SAMPLE_RATE, Samples
 from tingzhun.domain.asking.asker import Asker, asker_of
 from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.pack import file_version, pack_version
+from tingzhun.domain.pack import pack_version
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
 from tingzhun.runtime.checkpoint import Checkpoint
@@ -36,7 +36,7 @@ class QuestionService:
     ) -> None:
         """A recogniser that is given brings its own masked LM, in place of `bert`."""
         self._pack, self._grammar = os.fspath(pack), grammar
-        self._given, self._bert = recognizer, bert
+        self._recognizer, self._bert = recognizer, bert
         self._version: object = None
         self._current()
 
@@ -53,34 +53,36 @@ class QuestionService:
             raise TypeError("give either audio or text")
         guidance, earlier = self._current(), Context.of(context)
         if audio is None:
-            asker = asker_for(guidance, *self._text_models)
-            return asker.ask(checked_turn(text or ""), earlier, guidance.grammar)
-        recognizer = self._recognizer
+            turn = checked_turn(text or "")
+            return self._asker(guidance).ask(turn, earlier, guidance.grammar)
+        recognizer = self._load_recognizer()
         chunks = list(within_a_turn(recognizer.chunks_of(audio, sample_rate)))
-        utterances = recognizer.search_all(recognizer.hear(find_segments(chunks)), guidance)
-        asker = asker_for(guidance, recognizer.searcher.masked_lm, recognizer.searcher.lexicon)
-        return asker.ask_all(utterances, earlier, guidance.grammar)
+        heard = recognizer.hear(find_segments(chunks))
+        utterances = recognizer.search_all(heard, guidance.without_replies())
+        return self._asker(guidance).ask_all(utterances, earlier, guidance.grammar)
 
     def _current(self) -> Guidance:
-        grammar = self._grammar and file_version(Path(self._grammar))
-        if (version := (pack_version(self._pack), grammar)) != self._version:
+        if (version := pack_version(self._pack, self._grammar)) != self._version:
             self._guidance = Guidance.load(domain=self._pack, grammar=self._grammar)
             self._version = version
         return self._guidance
 
-    @cached_property
-    def _recognizer(self) -> "Recognizer":
+    def _load_recognizer(self) -> "Recognizer":
         from tingzhun.recognizer import Recognizer
 
-        if isinstance(self._given, Recognizer):
-            return self._given
-        return self._given() if self._given else Recognizer(bert=self._bert)
+        if not isinstance(self._recognizer, Recognizer):
+            load = self._recognizer
+            self._recognizer = load() if load else Recognizer(bert=self._bert)
+        return self._recognizer
+
+    def _asker(self, guidance: Guidance) -> Asker:
+        if self._recognizer is None or callable(self._recognizer):
+            return asker_for(guidance, *self._text_models)
+        searcher = self._recognizer.searcher
+        return asker_for(guidance, searcher.masked_lm, searcher.lexicon)
 
     @cached_property
     def _text_models(self) -> tuple[MaskedLM, Lexicon]:
-        is_loaded = "_recognizer" in vars(self) or (self._given and not callable(self._given))
-        if is_loaded:
-            return self._recognizer.searcher.masked_lm, self._recognizer.searcher.lexicon
         return MaskedLM(Checkpoint(self._bert)), Lexicon()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -49,6 +50,7 @@ from tingzhun.language.tokens import is_han
 from tingzhun.language.written_form import in_script, write_words
 from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.search.pipeline import Searcher
+from tingzhun.search.preceding import Preceding, continued
 from tingzhun.search.result import SearchResult
 
 Source = str | os.PathLike[str] | BinaryIO | ArrayLike
@@ -155,9 +157,7 @@ class Recognizer:
 
         `voices` has the embeddings of speakers who are to go by their names.
         """
-        results = self._with_sentences_joined(
-            (self._result(each, guidance), each) for each in heard
-        )
+        results = self._with_sentences_joined(self._results(heard, guidance))
         found = (
             (own, each) for result, each in results if (own := self.write(result, each.speaker))
         )
@@ -179,7 +179,8 @@ class Recognizer:
         """Recognise arrays as they arrive, yielding each utterance as soon as a pause ends it."""
         check_choice("channels", channels, Channels)
         heard = self.hear(find_segments(read_arrays(chunks, sample_rate), channels), look_ahead=0)
-        return filter(None, (self.search(each, guidance) for each in heard))
+        results = self._results(heard, guidance)
+        return filter(None, (self.write(result, each.speaker) for result, each in results))
 
     def listen(
         self,
@@ -245,8 +246,9 @@ class Recognizer:
             yield from self.acoustic_model.listen(batch, is_speech=is_speech)
 
     def search(self, heard: TimedEvidence, guidance: GuidanceSource = None) -> Utterance | None:
-        """Search an utterance's evidence. Return None if it turns out to hold no words."""
-        return self.write(self._result(heard, guidance), heard.speaker)
+        """Search an utterance's evidence alone. Return None if it turns out to hold no words."""
+        [(result, _)] = self._results([heard], guidance)
+        return self.write(result, heard.speaker)
 
     def transcribe_syllables(self, source: Source) -> list[list[Syllable]]:
         """Return a lone name's syllables: as they were heard, and as its likeliest words read."""
@@ -291,9 +293,16 @@ class Recognizer:
         styled = restyled(utterance, self._numbers, self._style, self._lexicon)
         return styled and in_script(styled, self.script)
 
-    def _result(self, heard: TimedEvidence, guidance: GuidanceSource) -> SearchResult:
-        chosen = guidance(heard) if callable(guidance) else guidance
-        return self.searcher.search(heard, chosen or Guidance())
+    def _results(
+        self, heard: Iterable[TimedEvidence], guidance: GuidanceSource
+    ) -> Iterator[tuple[SearchResult, TimedEvidence]]:
+        """Search each utterance after the text of its channel so far."""
+        preceding: defaultdict[str | None, Preceding] = defaultdict(tuple)
+        for each in heard:
+            chosen = guidance(each) if callable(guidance) else guidance
+            result = self.searcher.search(each, chosen or Guidance(), preceding[each.speaker])
+            preceding[each.speaker] = continued(preceding[each.speaker], result.columns)
+            yield result, each
 
     def _with_sentences_joined(
         self, results: Iterable[tuple[SearchResult, TimedEvidence]]

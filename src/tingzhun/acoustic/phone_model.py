@@ -12,6 +12,7 @@ from safetensors import safe_open
 from tingzhun.acoustic.heads import Head
 from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Floats
+from tingzhun.language.accents import mergers_of
 from tingzhun.language.syllables import BLANK, FINALS, FIRST_FINAL, FIRST_INITIAL, TONES
 
 _FINAL_REACH = 5  # frames after an initial within which its final is found
@@ -94,16 +95,20 @@ class PhoneModel:
         return logits + last[:, -1]
 
     def group_layer(self, accent: str | None, gender: str | None) -> Floats:
-        """Return the sum of the groups' layers. Any that is missing is announced once."""
+        """Return the sum of the groups' layers. A group that has no effect is announced once."""
         layer = np.zeros_like(self._last)
         for trait, value in (("accent", accent), ("gender", gender)):
             name = group_name(trait, value or "")
             if name in self.groups:
                 layer += self.groups[name]
-            elif value and name not in self._announced:
+            elif value and name not in self._announced and not _has_mergers(trait, value):
                 self._announced.add(name)
                 logger.warning(Message("no_group_layer", trait=trait, value=value))
         return layer
+
+
+def _has_mergers(trait: str, value: str) -> bool:
+    return trait == "accent" and mergers_of(value) is not None
 
 
 def _read_groups(path: Path, fingerprint: str) -> dict[str, Floats]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tingzhun.learning.adaptation import Adaptation
 
 speakers = App(name="speakers", help="List, export, import and forget speakers.")
-words = App(name="words", help="List, export, import and forget learned words.")
+words = App(name="words", help="List, export, import, change and forget learned words.")
 
 
 def learn(
@@ -49,6 +49,8 @@ def learn(
             opened.speakers.declare(speaker, traits.accent, traits.gender)
         listening = tqdm(entries, "Listening", leave=False, disable=None if entries else True)
         _report_adaptation(opened.speakers.learn(speaker, listening))
+        if accent := opened.speakers.suggested_accent(speaker):
+            report(Message("accent_suggested", accent=accent))
 
 
 @speakers.default
@@ -144,6 +146,23 @@ def import_words(file: Path, /, *, workspace: WorkspaceFolder = None) -> None:
     """
     with open_workspace(workspace, create=True) as opened:
         report(Message("added_words", count=opened.words.import_from(file)))
+
+
+@words.command(name="change")
+def change_word(
+    word: str,
+    to: str,
+    /,
+    *,
+    workspace: WorkspaceFolder = None,
+    models: RecognizerOptions = RecognizerOptions(),
+) -> None:
+    """Put another word in the place of a learned one.
+
+    Example: tingzhun words change 芝压缩机 美芝
+    """
+    with open_workspace(workspace, models) as opened:
+        opened.edit.change_word(word, to)
 
 
 @words.command(name="forget")

@@ -128,7 +128,7 @@ class RecognizerOptions(ModelOptions):
 @dataclass(frozen=True, kw_only=True)
 class TraitOptions:
     accent: str | None = None
-    "Such as north or south."
+    "south, southwest, min or taiwan, or pairs such as n=l,z=zh."
     gender: str | None = None
     "female or male."
 

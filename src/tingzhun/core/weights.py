@@ -16,8 +16,12 @@ class Voice:
     # [written, said]: what this speaker turns out to have said, for what the proposer wrote.
     initials: Floats
     finals: Floats
+    tones: Floats  # [heard, said]: likewise, for what the phone model heard
     phone_trust: float = 1  # factors on the weights of those two sources
     proposer_trust: float = 1
+
+    def with_trust(self, phone: float, proposer: float) -> "Voice":
+        return replace(self, phone_trust=phone, proposer_trust=proposer)
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,8 @@ class Weights:
     name_on_topic: float = 0  # how much the utterance is worded like those questions
     phrase_prior: float = 0  # of a run of words from the example questions or the grammar
     phrase_on_topic: float = 0
+    # Set: syllables clearly heard as others, however near, or 这几天天气 would become 这今天天气.
+    phrase_denied: float = -4
     respelled: float = 8  # set: a Latin word of the proposer's, as a list spells it
     # The baseline text in the place of a term's arc
     rival_acoustic: float = 0

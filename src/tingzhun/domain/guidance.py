@@ -32,6 +32,7 @@ from tingzhun.formats.documents import read_document
 from tingzhun.formats.files import Upload
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.npz import json_value
+from tingzhun.language.accents import mergers_of
 
 _MAX_WARNINGS = 10  # for one file or pack
 
@@ -69,11 +70,16 @@ class Guidance:
     def __post_init__(self) -> None:
         if not 0 <= self.term_weight < math.inf:
             raise ValueError(f"term_weight must be a number from 0 up, not {self.term_weight}")
+        mergers_of(self.accent)  # refuses a bad pair
 
     @property
     def has_terms(self) -> bool:
         given = self.libraries or self.grammar or self.learned or self.wording
         return bool(given) and self.term_weight > 0
+
+    def without_replies(self) -> Self:
+        """Return it for a caller who replies to a whole turn, and not to each utterance."""
+        return replace(self, pack=None)
 
     def with_topic(self, text: str) -> Self:
         """Add the new words and the wording of an agenda, slides or earlier minutes."""

@@ -1,5 +1,6 @@
 """A pack: a folder of plain files, read into terms, facts, example questions and answers."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -80,16 +81,18 @@ def pack_files(folder: Path) -> dict[str, list[Path]]:
     return files
 
 
-def pack_version(name: str | Path | None) -> tuple[object, ...]:
-    """Return what changes whenever one of a pack's files does. A missing pack has nothing."""
+def pack_version(
+    name: str | Path | None, grammar: str | os.PathLike[str] | None = None
+) -> tuple[object, ...]:
+    """Return what changes whenever the grammar or one of a pack's files does."""
     try:
         paths = sorted(find_pack(name).iterdir()) if name else []
     except (FormatError, OSError):
-        return ()
-    return tuple(map(file_version, paths))
+        paths = []
+    return tuple(map(_file_version, [*paths, Path(grammar)] if grammar else paths))
 
 
-def file_version(path: Path) -> tuple[object, ...]:
+def _file_version(path: Path) -> tuple[object, ...]:
     try:
         status = path.stat()
     except OSError:

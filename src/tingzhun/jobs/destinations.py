@@ -14,6 +14,7 @@ from tingzhun.core.options import MAX_RECORDING_SECONDS
 from tingzhun.core.units import Samples, Seconds
 from tingzhun.domain.guidance import Guidance
 from tingzhun.recognizer import Recognizer
+from tingzhun.search.preceding import Preceding, continued
 from tingzhun.search.result import SearchResult
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Nowhere:
         self, recognizer: Callable[[], Recognizer], guidance: Callable[[], Guidance]
     ) -> None:
         self._recognizer, self._guidance = recognizer, guidance
+        self._preceding: Preceding = ()
 
     def last_audio(self) -> tuple[Seconds, Samples]:
         return 0, np.zeros(0, np.float32)
@@ -72,10 +74,10 @@ class Nowhere:
         return self._recognizer().hear([segment])
 
     def search(self, heard: TimedEvidence) -> SearchResult:
-        return self._recognizer().searcher.search(heard, self._guidance())
+        return self._recognizer().searcher.search(heard, self._guidance(), self._preceding)
 
     def keep(self, heard: TimedEvidence, found: SearchResult) -> None:
-        pass
+        self._preceding = continued(self._preceding, found.columns)
 
     def close(self, *, is_whole: bool) -> None:
         pass

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,13 @@ class MaskedLM:
         self._numbers["幺"] = self._numbers["一"]  # said for 1, but hardly ever written
         self._predicted: int = vocabulary["predicted"]
         self.unknown = self._numbers["[UNK]"]
+        self._preceding: list[Blend] = []
+
+    def after(self, tokens: Sequence[str]) -> "MaskedLM":
+        """Return one whose predictions follow that text."""
+        twin = copy(self)
+        twin._preceding = [{token: 1} for token in tokens]
+        return twin
 
     def numbers(self, tokens: Iterable[str]) -> Ints:
         """Return the indices of characters and marks in a prediction."""
@@ -41,13 +49,13 @@ class MaskedLM:
 
     def predict(self, sentence: Sequence[Blend], passes: Sequence[Sequence[int]]) -> list[Floats]:
         """Mask each pass's places together, and return log probabilities [place, token]."""
-        rows = self._rows(sentence)
+        rows, offset = self._rows([*self._preceding, *sentence]), len(self._preceding) + 1
         predictions: list[Floats] = []
         step = max(_MAX_ROWS // len(rows), 1)
         for group in (passes[first : first + step] for first in range(0, len(passes), step)):
             batch = np.tile(rows, (len(group), 1))
             wanted = [
-                n * len(rows) + place + 1 for n, places in enumerate(group) for place in places
+                n * len(rows) + place + offset for n, places in enumerate(group) for place in places
             ]
             batch[wanted] = self._embed(MASK)
             scores, _ = self._session.run(

@@ -12,7 +12,7 @@ FUNCTION_WORDS = frozenset("他她它的得地在再那哪做作了着过是和�
 # Log frequencies. A word that is commoner than these is seldom part of a name.
 _FREE_CHARACTER, _FREE_WORD = -8.2, -12.0
 _NO_GIVEN_NAME = -6.6
-_SURNAMES = (
+SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
     "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常章"
 )
@@ -36,10 +36,14 @@ class Segmentation:
         self._word_at = [index for index, word in enumerate(self.words) for _ in word]
         self._ending = {word.stop: index for index, word in enumerate(self.words)}
 
+    def listed_around(self, place: int) -> range:
+        """Return the lexicon's word at a place, or its character alone."""
+        return self.words[self._word_at[place]]
+
     def word_around(self, place: int) -> range:
         text = self.texts[index := self._word_at[place]]
         is_known = len(text) > 1 and not self.is_loose(index)
-        if not is_han(text) or (is_known and (len(text) > 2 or text[0] not in _SURNAMES)):
+        if not is_han(text) or (is_known and (len(text) > 2 or text[0] not in SURNAMES)):
             return self.person(place, strict=True) or self.words[index]
         found = self.words[index] if is_known else self.grown(index)
         person = self.person(place, strict=is_known)
@@ -56,7 +60,7 @@ class Segmentation:
         ending = self._ending
         for first in range(self._word_at[max(place - 2, 0)], self._word_at[place] + 1):
             word = self.words[first]
-            if not 0 <= place - word.start < 3 or self._tokens[word.start] not in _SURNAMES:
+            if not 0 <= place - word.start < 3 or self._tokens[word.start] not in SURNAMES:
                 continue
             for stop in (word.start + 3, word.start + 2):
                 if stop <= place or stop not in ending or (strict and ending[stop] == first):

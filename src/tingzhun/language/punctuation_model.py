@@ -1,69 +1,8 @@
-"""A small head on the masked LM, which tells from text alone what mark follows each token."""
+"""The tags of the punctuation head, which tells from text alone what mark follows each token."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from tingzhun.core.units import Floats
-from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.runtime.checkpoint import Checkpoint
-from tingzhun.runtime.graph import Graph
-from tingzhun.runtime.session import Session
-
-SHIPPED = Path(__file__).with_name("punctuation_head")
+PUNCTUATION_HEAD = Path(__file__).with_name("punctuation_head")
 MARKS = ("", "，", "、", "。", "？")
 # Those that it does not tell apart from one of its own.
 KINDS = {"；": "，", "：": "，", "！": "。", "·": ""}
-SIGNATURE = "bert_signature"
-MAX_TOKENS = 200  # of a text; the masked LM has places for 510
-
-
-class PunctuationModel:
-    def __init__(self, masked_lm: MaskedLM, checkpoint: Checkpoint) -> None:
-        self._masked_lm = masked_lm
-        graph = checkpoint.converted("punctuation-1", _convert, checkpoint.digest)
-        self._session = Session(graph / "head.onnx", threads=1)
-
-    def log_probabilities(self, tokens: Sequence[str]) -> Floats:
-        """Return those of `MARKS` after each token, as [token, mark]."""
-        parts = [tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS)]
-        states = np.concatenate(self._masked_lm.states(parts))
-        return np.asarray(self._session.run(states=states)[0])
-
-
-def shipped_punctuation_model(masked_lm: MaskedLM) -> PunctuationModel | None:
-    """Return the shipped head, or None if it was trained on another masked LM."""
-    checkpoint = Checkpoint(SHIPPED)
-    trained_on, own = checkpoint.tensor(SIGNATURE), masked_lm.signature
-    is_same = trained_on.shape == own.shape and np.allclose(trained_on, own, atol=1e-3)
-    return PunctuationModel(masked_lm, checkpoint) if is_same else None
-
-
-def _convert(checkpoint: Checkpoint, folder: Path) -> None:
-    """Write the head's graph: a projection, a bidirectional LSTM, and a softmax."""
-    graph = Graph(folder / "head.onnx")
-
-    def dense(rows: str, name: str) -> str:
-        return graph.op("Gemm", rows, *checkpoint.layer(name), transB=1)
-
-    def both_ways(name: str) -> Floats:
-        """Stack a tensor's two directions, with PyTorch's order of gates turned into ONNX's."""
-        ways = np.stack([checkpoint.tensor(f"lstm.{name}_l0{way}") for way in ("", "_reverse")])
-        entering, forgetting, cell, leaving = np.split(ways, 4, axis=1)
-        return np.concatenate([entering, leaving, forgetting, cell], axis=1)
-
-    projected = graph.gelu(dense(graph.input("states", np.float32, 2), "project"))
-    recurrent = both_ways("weight_hh")
-    width = recurrent.shape[2]
-    hidden = graph.op(
-        "LSTM",
-        graph.op("Unsqueeze", projected, [1]),
-        both_ways("weight_ih"),
-        recurrent,
-        np.concatenate([both_ways("bias_ih"), both_ways("bias_hh")], axis=1),
-        direction="bidirectional",
-        hidden_size=width,
-    )
-    logits = dense(graph.op("Reshape", hidden, [-1, 2 * width]), "output")
-    graph.save(graph.op("LogSoftmax", logits, axis=-1))

@@ -1,131 +1,116 @@
 """A speaker's voice from their corrected utterances, tried on some that it was not fitted to."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from tingzhun.core.units import Floats
-from tingzhun.core.weights import Voice, Weights
+from tingzhun.core.weights import Voice
 from tingzhun.domain.compiling import wording_library
 from tingzhun.domain.guidance import Guidance
-from tingzhun.language.syllables import FINALS, INITIALS
+from tingzhun.learning.confusions import Confusions, confusion_tables, count_confusions
 from tingzhun.learning.layers import fit_layer
-from tingzhun.learning.lessons import ERROR_COST, Lesson, is_verbatim, proposed_syllables
+from tingzhun.learning.lessons import Lesson, is_verbatim, proposed_syllables
 from tingzhun.search.pipeline import Searcher
-from tingzhun.search.result import MIN_ARC_POSTERIOR
+from tingzhun.search.result import SearchResult, read_result
 from tingzhun.search.scored_lattice import forward_backward
-from tingzhun.search.state import SearchState, WordLattice
-from tingzhun.search.terms.arcs import add_terms
-from tingzhun.search.terms.spotting import spot_terms
-from tingzhun.search.terms.understanding import read_guided_result
-from tingzhun.search.weight_files import kind_of
+from tingzhun.search.state import SearchState
 
 MIN_LESSONS = 8
 
-_HELD_BACK_EVERY = 5
-_MAX_HELD_BACK = 30
-_CONFUSION_PRIOR = 5  # times that each unit is assumed to have been written rightly
-# One source gains what the other loses. Left free, both rise, as the loss rewards being sure.
-_TRUSTS = (0.8, 0.9, 1, 1.12, 1.25)
-_TRUST_RIDGE = 25.0
+_MAX_TRIED = 30  # the latest lessons, each of which is held back once
+_MAX_FOLDS = 4
+_RIDGE = 8.0
+# Of the phone model and of the proposer, which a strong accent misleads the most.
+_TRUSTS = ((1, 1), (1, 0.7), (1, 0.5), (1, 0.3), (1, 0.15), (0.8, 1.15), (0.6, 1.3))
+_TRUST_RIDGE = 0.7
+_SHARPNESS = 2  # brings the expected errors closer to those of the best path
 
 
 @dataclass(frozen=True)
 class Adaptation:
-    voice: Voice | None  # None if there was too little to learn from, or the update was worse
+    voice: Voice | None  # None if there was too little to learn from, or it did harm
     lessons: int  # whose text matched their audio
     errors_before: int = 0  # on those that were held back
     errors_after: int = 0
     uses_wording: bool = False  # the speaker's phrases did no harm there either
 
 
-def adapt(lessons: Sequence[Lesson], searcher: Searcher, current: Guidance) -> Adaptation:
-    """Fit a voice, and try it on lessons that are held back.
+class _Case(NamedTuple):
+    """A lesson that is held back, with what the others taught."""
 
-    `current` has the speaker's groups, and any voice that the new one must be as good as. Lessons
-    keep their order from one call to the next, so what is held back stays held back.
+    lesson: Lesson
+    voice: Voice
+    wording: Guidance
+    state: SearchState  # with that voice
+
+
+def adapt(lessons: Sequence[Lesson], searcher: Searcher, groups: Guidance) -> Adaptation:
+    """Fit a voice, and cross-validate it on the latest lessons.
+
+    `groups` has the speaker's accent and gender, and nothing that was learned.
     """
     phone_model = searcher.phone_model
-    groups = phone_model.group_layer(current.accent, current.gender)
-    taught, held_back, pairs = [], [], []
-    for number, lesson in enumerate(lessons):
-        phones = phone_model.posteriors(lesson.evidence.hidden, groups)
+    start = phone_model.group_layer(groups.accent, groups.gender)
+    verbatim: list[tuple[Lesson, Confusions]] = []
+    for lesson in lessons:
+        phones = phone_model.posteriors(lesson.evidence.hidden, start)
         written = proposed_syllables(lesson, phones, searcher.lexicon)
-        if not is_verbatim(lesson, phones, written):
-            continue
-        if number % _HELD_BACK_EVERY == 2 and number < _HELD_BACK_EVERY * _MAX_HELD_BACK:
-            held_back.append(lesson)
-            continue
-        taught.append(lesson)
-        both = zip(written, lesson.syllables, strict=True)
-        pairs += [(base, said.base) for base, said in both if said and base is not None]
-    count = len(taught) + len(held_back)
-    if count < MIN_LESSONS or not (taught and held_back):
+        if is_verbatim(lesson, phones, written):
+            verbatim.append((lesson, count_confusions(lesson, phones, written)))
+    if (count := len(verbatim)) < MIN_LESSONS:
         return Adaptation(None, count)
-    initials, finals = _confusions(pairs)
-    voice = Voice(fit_layer(taught, phone_model, groups), initials, finals)
-    before, after = (
-        _Trial(held_back, searcher, each) for each in (current, replace(current, voice=voice))
+
+    def fitted(taught: Sequence[tuple[Lesson, Confusions]]) -> Voice:
+        own, confusions = zip(*taught, strict=True)
+        initials, finals, tones = confusion_tables(confusions)
+        return Voice(fit_layer(own, phone_model, start, _RIDGE), initials, finals, tones)
+
+    cases, size = [], math.ceil(count / _MAX_FOLDS)
+    for first in range(max(count - _MAX_TRIED, 0), count, size):
+        taught = verbatim[:first] + verbatim[first + size :]
+        texts = ("".join(lesson.tokens) for lesson, _ in taught)
+        wording = replace(groups, wording=(wording_library(texts, searcher.lexicon),))
+        voice = fitted(taught)
+        for lesson, _ in verbatim[first : first + size]:
+            state = searcher.prepare(lesson.heard, replace(groups, voice=voice))
+            cases.append(_Case(lesson, voice, wording, state))
+    trust = _best_trust(cases)
+    cases = [case._replace(voice=case.voice.with_trust(*trust)) for case in cases]
+    before = _errors(cases, (searcher.search(case.lesson.heard, groups) for case in cases))
+    lattices = (
+        case.state.scored.weighted(case.state.weights.trusting(case.voice)) for case in cases
     )
-    voice = min(
-        (replace(voice, phone_trust=trust, proposer_trust=1 / trust) for trust in _TRUSTS),
-        key=after.loss,
+    after = _errors(cases, (read_result(each, {}, searcher.lexicon) for each in lattices))
+    is_kept = after <= before
+    worded = (
+        searcher.search(
+            case.lesson.heard, replace(case.wording, voice=case.voice if is_kept else None)
+        )
+        for case in cases
     )
-    errors = before.errors(current.voice), after.errors(voice)
-    is_better = errors[1] <= errors[0]
-    trial, kept = (after, voice) if is_better else (before, current.voice)
-    wording = wording_library(("".join(lesson.tokens) for lesson in taught), searcher.lexicon)
-    uses_wording = trial.errors(kept, Guidance(wording=(wording,))) <= min(errors)
-    return Adaptation(voice if is_better else None, count, *errors, uses_wording)
+    uses_wording = _errors(cases, worded) <= min(before, after)
+    kept = fitted(verbatim).with_trust(*trust) if is_kept else None
+    return Adaptation(kept, count, before, after, uses_wording)
 
 
-def _confusions(pairs: Sequence[tuple[int, int]]) -> list[Floats]:
-    """Return the confusion tables [written, said] of initials and of finals."""
-    tables = []
-    units = np.divmod(np.array(pairs, np.intp).reshape(-1, 2).T, len(FINALS))
-    for (written, said), size in zip(units, (len(INITIALS), len(FINALS)), strict=True):
-        counts = _CONFUSION_PRIOR * np.eye(size, dtype=np.float32)
-        np.add.at(counts, (written, said), 1)
-        tables.append(counts / counts.sum(axis=1, keepdims=True))
-    return tables
-
-
-class _Trial:
-    """Searches lessons without the masked LM, which costs too much and which no voice changes."""
-
-    def __init__(self, lessons: Sequence[Lesson], searcher: Searcher, guidance: Guidance) -> None:
-        self._lexicon = searcher.lexicon
-        self._cases: list[tuple[Lesson, WordLattice, Weights, Floats]] = []
-        for lesson in lessons:
-            weights = searcher.weights[kind_of(lesson.evidence)][0]
-            words = searcher.build(lesson.heard, guidance)
-            words = replace(words, scored=words.scored.weighted(weights).pruned(MIN_ARC_POSTERIOR))
-            costs = ERROR_COST * np.array(lesson.arc_errors(words.scored.lattice), np.float32)
-            self._cases.append((lesson, words, weights, costs))
-
-    def loss(self, voice: Voice) -> float:
-        """Return how much probability goes to paths with errors. Trust is drawn towards 1."""
-        total = _TRUST_RIDGE * ((voice.phone_trust - 1) ** 2 + (voice.proposer_trust - 1) ** 2)
-        for _, words, weights, costs in self._cases:
-            lattice = words.scored.weighted(weights.trusting(voice)).lattice
-            scores, nodes = lattice.acoustic + lattice.language, len(lattice.times)
-            total += forward_backward(lattice.sources, lattice.targets, scores, nodes)[1]
-            total -= forward_backward(lattice.sources, lattice.targets, scores - costs, nodes)[1]
-        return total
-
-    def errors(self, voice: Voice | None, wording: Guidance | None = None) -> int:
-        """Count the token errors with that voice's trust, and with the phrases of `wording`."""
-        total = 0
-        for lesson, words, weights, _ in self._cases:
-            state = SearchState.of(
-                words, wording or Guidance(), weights.trusting(voice), self._lexicon
+def _best_trust(cases: Sequence[_Case]) -> tuple[float, float]:
+    """Return the trust with the fewest expected errors. It is drawn towards 1."""
+    losses = _TRUST_RIDGE * np.square(np.log(_TRUSTS)).sum(axis=1)
+    for lesson, voice, _, state in cases:
+        errors = lesson.arc_errors(state.scored.lattice)
+        for number, trust in enumerate(_TRUSTS):
+            own = state.scored.weighted(state.weights.trusting(voice.with_trust(*trust))).lattice
+            scores = _SHARPNESS * (own.acoustic + own.language)
+            losses[number] += (
+                forward_backward(own.sources, own.targets, scores, len(own.times))[0] @ errors
             )
-            result = state.baseline
-            if wording:
-                state = add_terms(state, spot_terms(words.spans, wording), words.spans)
-                result = read_guided_result(state, self._lexicon)
-            tokens = [column.best.lower() for column in result.columns if column.best]
-            total += Levenshtein.distance(lesson.tokens, tokens)
-        return total
+    return _TRUSTS[losses.argmin()]
+
+
+def _errors(cases: Sequence[_Case], results: Iterable[SearchResult]) -> int:
+    texts = ([column.best.lower() for column in each.columns if column.best] for each in results)
+    return sum(map(Levenshtein.distance, (case.lesson.tokens for case in cases), texts))

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from tingzhun.core.transcript import SENTENCE_ENDS, Column
 from tingzhun.core.units import Seconds
-from tingzhun.language.punctuation_model import KINDS, MARKS, PunctuationModel
+from tingzhun.language.punctuation_model import KINDS, MARKS
+from tingzhun.language.tagger import Tagger
 from tingzhun.language.tokens import is_english, is_han
 from tingzhun.search.punctuation import Marks, marks_by_place
 
@@ -27,9 +28,7 @@ _MAX_ENDING, _MAX_ENDING_AT_COMMA = 0.06, 0.5  # probabilities, below which a se
 _CONTEXT = 40  # tokens on each side of that gap
 
 
-def final_marks(
-    columns: Sequence[Column], proposed: Marks, model: PunctuationModel
-) -> Marks | None:
+def final_marks(columns: Sequence[Column], proposed: Marks, model: Tagger) -> Marks | None:
     """Return the marks of a Chinese text. English keeps those that it has."""
     spoken = [column for column in columns if column.best]
     tokens = [column.best for column in spoken]
@@ -67,7 +66,7 @@ def break_features(
 
 
 def mark_between(
-    before: Sequence[Column], proposed: str, after: Sequence[Column], model: PunctuationModel
+    before: Sequence[Column], proposed: str, after: Sequence[Column], model: Tagger
 ) -> str | None:
     """Return the mark that joins two utterances, or None if the first ends its sentence.
 

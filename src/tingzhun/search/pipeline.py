@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,20 @@ from tingzhun.acoustic.phone_model import PhoneModel, Posteriors
 from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.transcript import Column
 from tingzhun.core.units import FRAME_SECONDS, Floats
-from tingzhun.core.weights import Voice, Weights
+from tingzhun.core.weights import Weights
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.language.punctuation_model import shipped_punctuation_model
+from tingzhun.language.name_model import NAME_HEAD
+from tingzhun.language.punctuation_model import PUNCTUATION_HEAD
+from tingzhun.language.tagger import Tagger, load_tagger
 from tingzhun.search.anchors import Anchor, digit_frames, place_proposal
 from tingzhun.search.final_marks import final_marks, mark_between
 from tingzhun.search.lattice_builder import build_lattice
 from tingzhun.search.lm_rescoring import rescore_characters, rescore_neighbours, rescore_words
 from tingzhun.search.pins import apply_pins
-from tingzhun.search.punctuation import place_marks, proposed_marks
+from tingzhun.search.preceding import Preceding
+from tingzhun.search.punctuation import closed_as_question, place_marks, proposed_marks
 from tingzhun.search.result import SearchResult, add_doubt, read_result
 from tingzhun.search.spans import SpanEvidence
 from tingzhun.search.state import SearchState, WordLattice
@@ -48,24 +52,34 @@ class Searcher:
         self.phone_model = phone_model
         self.lexicon = lexicon
         self.masked_lm = masked_lm
-        self.punctuation_model = shipped_punctuation_model(masked_lm)
+        self.punctuation_model = load_tagger(PUNCTUATION_HEAD, masked_lm)
         self.weights = load_weights(tuned)
 
-    def search(self, heard: TimedEvidence, guidance: Guidance) -> SearchResult:
-        return self.finish(self.prepare(heard, guidance))
+    @cached_property
+    def name_model(self) -> Tagger | None:
+        return load_tagger(NAME_HEAD, self.masked_lm)
 
-    def prepare(self, heard: TimedEvidence, guidance: Guidance) -> SearchState:
+    def search(
+        self, heard: TimedEvidence, guidance: Guidance, preceding: Preceding = ()
+    ) -> SearchResult:
+        return self.finish(self.prepare(heard, guidance, preceding))
+
+    def prepare(
+        self, heard: TimedEvidence, guidance: Guidance, preceding: Preceding = ()
+    ) -> SearchState:
         """Run every step that does not depend on the operator's pins."""
-        masked_lm, lexicon = self.masked_lm, self.lexicon
+        masked_lm, lexicon = self.masked_lm.after(preceding), self.lexicon
         first, second, last = self.stage_weights(heard.evidence, guidance)
         words = self.build(heard, guidance)
         spots, proposed = spot_terms(words.spans, guidance), words.marks
+        if guidance.questions and self.punctuation_model:  # which sets the mark that is written
+            words = replace(words, marks=closed_as_question(words.marks, words.spans.anchors))
         # Terms join after both rounds, so that a wrong one cannot spoil its neighbours' context.
         words, by_word = rescore_words(words, first, spots, masked_lm, lexicon)
         words = rescore_characters(words, second, by_word, masked_lm, lexicon)
         state = SearchState.of(words, guidance, last, lexicon)
         state = add_terms(state, spots, words.spans)
-        state = rescore_names(state, masked_lm, lexicon)
+        state = rescore_names(state, self.masked_lm, lexicon)
         state = label_spelled_names(state)
         model, frames = (
             self.punctuation_model,
@@ -108,7 +122,7 @@ class Searcher:
         """Build the word lattice, with the layers of the speaker's groups and voice."""
         evidence, voice = heard.evidence, guidance.voice
         layer = self.phone_model.group_layer(guidance.accent, guidance.gender)
-        spans = self._find_spans(evidence, layer + voice.layer if voice else layer, voice)
+        spans = self._find_spans(evidence, guidance, layer + voice.layer if voice else layer)
         scored = build_lattice(spans, self.lexicon, heard.start, is_text_only=evidence.is_text_only)
         return WordLattice(heard, spans, scored, proposed_marks(spans.anchors, heard.start))
 
@@ -125,7 +139,7 @@ class Searcher:
 
     def may_hold(self, evidence: Evidence, guidance: Guidance) -> bool:
         """Return whether any of the terms sounds close enough to be worth a search."""
-        spots = spot_terms(self._find_spans(evidence), guidance)
+        spots = spot_terms(self._find_spans(evidence, guidance), guidance)
         return any(np.mean(spot.matches) > _MIN_MEAN_MATCH for spot in spots)
 
     def align(
@@ -139,7 +153,7 @@ class Searcher:
         return phones, place_proposal(text, phones, self.lexicon)
 
     def _find_spans(
-        self, evidence: Evidence, layer: Floats | None = None, voice: Voice | None = None
+        self, evidence: Evidence, guidance: Guidance, layer: Floats | None = None
     ) -> SpanEvidence:
         phones, anchors = self.align(evidence.hidden, evidence.proposal or (), layer)
-        return SpanEvidence(phones, anchors, self.lexicon, voice)
+        return SpanEvidence(phones, anchors, self.lexicon, guidance.voice, guidance.accent)

@@ -35,6 +35,12 @@ def proposed_marks(anchors: Sequence[Anchor], start: Seconds) -> Marks:
     return {time: mark for time, mark in zip([*times, math.inf], marks, strict=False) if mark}
 
 
+def closed_as_question(marks: Marks, anchors: Sequence[Anchor]) -> Marks:
+    """End a short Chinese text with ？, so that the masked LM reads 吗 for a proposed 马."""
+    is_turn = 0 < len(anchors) <= _MAX_CLAUSE_LENGTH and not anchors[-1].foreign
+    return {**marks, math.inf: "？"} if is_turn else marks
+
+
 def marks_by_place(spoken: Sequence[Column], marks: Marks) -> dict[int, str]:
     starts = [column.start for column in spoken]
     return {bisect_right(starts, time) - 1: mark for time, mark in sorted(marks.items())}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from tingzhun.acoustic.alignment import align
 from tingzhun.acoustic.phone_model import Posteriors
 from tingzhun.core.units import FRAME_SECONDS, Floats, Ints
 from tingzhun.core.weights import Voice
+from tingzhun.language.accents import merged_syllables
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
 from tingzhun.runtime.compiled import compiled
@@ -121,10 +122,20 @@ class SpanEvidence:
     """An utterance's spans, with what the phone model and the proposer say of each."""
 
     def __init__(
-        self, phones: Posteriors, anchors: Sequence[Anchor], lexicon: Lexicon, voice: Voice | None
+        self,
+        phones: Posteriors,
+        anchors: Sequence[Anchor],
+        lexicon: Lexicon,
+        voice: Voice | None = None,
+        accent: str | None = None,
     ) -> None:
         self.anchors = anchors
-        self.spans = spans = find_spans(phones, anchors, lexicon.real_syllables)
+        spans = find_spans(phones, anchors, lexicon.real_syllables)
+        self.spans = spans = replace(
+            spans,
+            syllables=_with_mergers(spans.syllables, accent),
+            tones=np.einsum("sh,ht->st", spans.tones, voice.tones) if voice else spans.tones,
+        )
         starts, stops = spans.boundaries[spans.sources], spans.boundaries[spans.targets]
         self.covered = _covered(anchors, starts, stops)  # each span's anchors
         self.frames = _sounding(phones, starts, stops)
@@ -141,6 +152,7 @@ class SpanEvidence:
                 "sif,ij->sjf", np.einsum("sif,fg->sig", written, voice.finals), voice.initials
             )
             self.proposed_syllables = np.maximum(written, said).reshape(-1, BASE_SYLLABLE_COUNT)
+        self.proposed_syllables = _with_mergers(self.proposed_syllables, accent)
         self._talk = lexicon.talk_probability(anchor.text for anchor in anchors)
         self._rate_excess = _rate_excess(anchors)
 
@@ -185,6 +197,16 @@ class SpanEvidence:
             "ctc_floored": np.logaddexp(log_likelihoods, -4),
             "ctc_by_rate": ctc * self._rate_excess,
         }
+
+
+def _with_mergers(syllables: Floats, accent: str | None) -> Floats:
+    """Let each syllable of [span, syllable] also be those that sound the same in an accent."""
+    if not (pairs := merged_syllables(accent)):
+        return syllables
+    heard, meant = np.array(pairs).T
+    widened = syllables.copy()
+    np.maximum.at(widened.T, meant, syllables.T[heard])
+    return widened
 
 
 def _rate_excess(anchors: Sequence[Anchor]) -> float:

@@ -20,7 +20,7 @@ from tingzhun.core.messages import Message, message_of
 from tingzhun.core.units import SAMPLE_RATE
 from tingzhun.domain.asking.asker import Asker
 from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.pack import BUILT_IN, file_version, find_pack, pack_version
+from tingzhun.domain.pack import BUILT_IN, find_pack, pack_version
 from tingzhun.jobs.live import LiveStream
 from tingzhun.jobs.queue import MAX_WAITING, Queue
 from tingzhun.question_service import asker_for
@@ -124,8 +124,7 @@ class Service:
     ) -> Guidance:
         """Return guidance for audio that is not stored. What was learned needs a speaker."""
         pack, path = self.offer.domains.get(domain or ""), self.offer.grammars.get(grammar or "")
-        version = pack_version(pack), path and file_version(Path(path))
-        base = self._given(domain, grammar, tuple(terms), topic, version)
+        base = self._given(domain, grammar, tuple(terms), topic, pack_version(pack, path))
         return self.workspace.guidance(speaker, base) if speaker else base
 
     def asker(self, guidance: Guidance) -> Asker:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tingzhun.core.messages import translated
+from tingzhun.core.terms import Term
 from tingzhun.server.service import Service
 from tingzhun.workspace.editing.cells import Cell
 from tingzhun.workspace.editing.drafts import Draft
@@ -43,6 +44,10 @@ def changes_view(changes: Changes) -> Json:
         "utterances": [draft_view(each, is_brief=changes.is_brief) for each in changes.drafts],
         "removed": changes.removed,
     }
+
+
+def word_view(word: Term) -> Json:
+    return {"text": word.text, "times": word.weight, "aliases": word.aliases}
 
 
 def draft_view(draft: Draft, *, is_brief: bool = False) -> Json:

@@ -98,10 +98,10 @@ class Background:
             self._jobs.append(self._pools[urgency].submit(run))
 
     def _spread(self, cursor: Draft, words: Collection[Term]) -> Iterator[object]:
-        ways = (way for term in words for way in (term.text, *term.sounds_like))
+        ways = (way for term in words for way in (term.text, *term.aliases, *term.sounds_like))
         drafts = self._storage.utterances.sounding_like(cursor.recording, ways)
         only = Guidance(learned=(word_library(words, self._lexicon),))
-        texts = {term.text for term in words}
+        texts = {text for term in words for text in (term.text, *term.aliases)}
         for draft in sorted(drafts, key=lambda draft: draft.start < cursor.start):
             for current in self._storage.utterances.in_place_of(draft):
                 yield self._redecoder.apply_words(current, texts, only)

@@ -14,6 +14,7 @@ from tingzhun.core.messages import Message
 from tingzhun.core.options import ChineseScript
 from tingzhun.core.units import Seconds
 from tingzhun.diarization.turns import is_machines_label
+from tingzhun.domain.names import tidy
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.transcripts.cues import Cue, CueStyle, cues_of
 from tingzhun.language.lexicon import Lexicon
@@ -29,6 +30,7 @@ from tingzhun.workspace.history import History, Signature, Step
 from tingzhun.workspace.redecoding import Redecoder
 from tingzhun.workspace.rewording import Rewording, check_not_reworded
 from tingzhun.workspace.storage.tables import Storage
+from tingzhun.workspace.words import check_word
 
 _CUE_REACH: Seconds = 30  # beyond its utterance, to which a cue's edge may be moved
 
@@ -289,6 +291,15 @@ class Editor:
 
         return self._edit(draft.recording, "confirm", plan)[0]
 
+    def change_word(self, text: str, to: str) -> None:
+        """Put another word in the place of a learned one, as if it had been learned instead."""
+        text, to = (tidy(each, self._lexicon) for each in (text, to))
+        check_word(to)
+        with self._committing() as saved:
+            saved += filter(
+                None, map(self._storage.utterances.find, self._storage.words.change(text, to))
+            )
+
     def undo(self, recording: int, *, anyone: bool = False, key: str | None = None) -> list[Draft]:
         """Undo this author's last edit, or `anyone`'s. What others have done since stays.
 
@@ -326,7 +337,7 @@ class Editor:
     ) -> list[Draft]:
         history = self._history
         while True:
-            steps = plan()
+            history.prepare(steps := plan())
             with self._committing() as saved:
                 if history.is_current(steps):
                     if typed:

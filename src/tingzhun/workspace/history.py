@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from tingzhun.core.errors import WorkspaceError
 from tingzhun.core.messages import Message
-from tingzhun.language.lexicon import Lexicon
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.storage.tables import Storage
-from tingzhun.workspace.words import corrected_words
+from tingzhun.workspace.teaching import Teacher
 
 # Drafts as they were read, and those that take their place: one for one, a split, a merge, or new.
 Step = tuple[Sequence[Draft], Sequence[Draft]]
@@ -27,10 +26,17 @@ class Undone(NamedTuple):
 
 
 class History:
-    """Its methods run inside the caller's transaction."""
+    """All but `prepare` runs inside the caller's transaction."""
 
-    def __init__(self, storage: Storage, lexicon: Lexicon) -> None:
-        self._storage, self._lexicon = storage, lexicon
+    def __init__(self, storage: Storage, teacher: Teacher) -> None:
+        self._storage, self._teacher = storage, teacher
+
+    def prepare(self, steps: Sequence[Step]) -> None:
+        """Load and run the models that these steps will learn with. This needs no transaction."""
+        for before, after in steps:
+            for draft in after:
+                if _teaches_anew(draft, before):
+                    self._teacher.words(draft)
 
     def is_current(self, steps: Sequence[Step]) -> bool:
         """Return whether the steps' drafts are still stored as they were read."""
@@ -76,8 +82,10 @@ class History:
         storage, successors = self._storage, {draft.id: draft for draft in new}
         for draft in old:
             successor = successors.get(draft.id)
-            if successor is None or _teaching(successor) != _teaching(draft):
+            is_changed = successor is None or _teaching(successor) != _teaching(draft)
+            if is_changed:
                 storage.words.delete_taught_by(draft.id)
+            if is_changed or (successor and successor.speaker != draft.speaker):
                 storage.speakers.delete_voice_taught_by(draft.id)
             if successor is None:
                 storage.utterances.delete(draft.id)
@@ -87,12 +95,12 @@ class History:
         latest = dict(sorted(authors, key=lambda each: each[1]))
         recent = tuple(sorted(latest.items(), key=lambda each: each[1])[-2:])
         is_delivered = any(each.is_delivered for each in old)
-        taught, saved = {draft.id: _teaching(draft) for draft in old}, []
+        saved = []
         for draft in new:
             draft = replace(draft, revision=revision, is_delivered=is_delivered, authors=recent)
             saved.append(draft := storage.utterances.save(draft))
-            if draft.is_confirmed and taught.get(draft.id) != _teaching(draft):
-                storage.words.teach(dict.fromkeys(corrected_words(draft, self._lexicon)), draft)
+            if _teaches_anew(draft, old):
+                storage.words.teach(self._teacher.words(draft), draft)
         return saved
 
     def _sign(self, recording: int, signature: Signature) -> int:
@@ -102,6 +110,11 @@ class History:
         return revision
 
 
+def _teaches_anew(draft: Draft, old: Sequence[Draft]) -> bool:
+    earlier = (_teaching(each) for each in old if each.id == draft.id)
+    return draft.is_confirmed and _teaching(draft) not in earlier
+
+
 def _teaching(draft: Draft) -> tuple[object, ...]:
-    """Return all of a draft that decides what is learned from it."""
-    return draft.is_confirmed, draft.speaker, [column.best for column in draft.columns]
+    """Return all of a draft that decides which words are learned from it."""
+    return draft.is_confirmed, [column.best for column in draft.columns]

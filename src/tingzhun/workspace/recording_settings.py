@@ -29,7 +29,9 @@ class RecordingSettings:
         row = self._storage.recordings.settings_row(recording)
         if not row:
             return Guidance()
-        return self._loaded(recording, *row, topic, pack_version(json.loads(row[0]).get("domain")))
+        options = json.loads(row[0])
+        version = pack_version(options.get("domain"), options.get("grammar"))
+        return self._loaded(recording, *row, topic, version)
 
     def change(self, recording: Recording, settings: Mapping[str, Any]) -> None:
         """Store `terms` and `topic`, which are texts, and any other settings as options."""

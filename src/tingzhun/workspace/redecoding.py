@@ -11,6 +11,7 @@ from tingzhun.core.transcript import Column
 from tingzhun.core.units import FRAME_SECONDS, Seconds
 from tingzhun.domain.guidance import Guidance
 from tingzhun.language.new_words import FUNCTION_WORDS, word_around
+from tingzhun.search.preceding import MAX_PRECEDING, Preceding, continued
 from tingzhun.search.result import SearchResult
 from tingzhun.search.state import SearchState
 from tingzhun.workspace.editing.cells import Cells
@@ -132,15 +133,23 @@ class Redecoder:
         is_known = draft.speaker or self._storage.speakers.knows(draft.label)
         base = self._settings.guidance(draft.recording, draft.topic)
         guidance = self.with_learned(base, draft.label if is_known else None, draft.recording)
-        key = draft.recording, draft.channel, heard.start, heard.end, guidance
+        preceding = self._preceding(draft, heard.start)
+        key = draft.recording, draft.channel, heard.start, heard.end, guidance, preceding
         with self._lock:
             state = self._states.pop(key, None)
-        state = state or self._models.searcher().prepare(heard, guidance)
+        state = state or self._models.searcher().prepare(heard, guidance, preceding)
         with self._lock:
             self._states[key] = state
             if len(self._states) > _MAX_PREPARED:
                 self._states.popitem(last=False)
         return state
+
+    def _preceding(self, draft: Draft, time: Seconds) -> Preceding:
+        """Return its channel's text up to a time, as the operator has left it."""
+        preceding: Preceding = ()
+        for each in self._storage.utterances.leading_to(draft, time, MAX_PRECEDING // 2):
+            preceding = continued(preceding, (c for c in each.columns if c.moment < time))
+        return preceding
 
     def _update(
         self, draft: Draft, searched: Callable[[Draft], Draft], of_revision: int | None = None

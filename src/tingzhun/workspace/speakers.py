@@ -11,8 +11,11 @@ from typing import IO
 from tingzhun.core.errors import AudioError, WorkspaceError
 from tingzhun.core.messages import Message, renamed
 from tingzhun.formats.tables.manifests import Entry, read_manifest
+from tingzhun.language.accents import suggest_accent
+from tingzhun.language.pinyin import read
 from tingzhun.learning.adaptation import Adaptation
 from tingzhun.workspace import archives
+from tingzhun.workspace.background import Background
 from tingzhun.workspace.editing.drafts import MAX_TEXT_LENGTH, Draft
 from tingzhun.workspace.editing.merging import spaced
 from tingzhun.workspace.editing.retyping import has_token, retyped_whole
@@ -26,6 +29,8 @@ from tingzhun.workspace.storage.speakers import Speaker
 from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.voices import Voices
 
+_MAX_CONSULTED = 100  # of the latest confirmed utterances, for an accent
+
 logger = logging.getLogger(__name__)
 
 
@@ -38,16 +43,43 @@ class Speakers:
         history: History,
         redecoder: Redecoder,
         ingest: Ingest,
+        background: Background,
     ) -> None:
         self._storage, self._evidence, self._voices = storage, evidence, voices
         self._history, self._redecoder, self._ingest = history, redecoder, ingest
+        self._background = background
 
     def all(self) -> list[Speaker]:
         return self._storage.speakers.all()
 
-    def declare(self, name: str, accent: str | None = None, gender: str | None = None) -> str:
-        """Make or update a speaker, and return the stored name. An empty trait clears it."""
-        return self._storage.speakers.declare(name, accent, gender)
+    def declare(
+        self,
+        name: str,
+        accent: str | None = None,
+        gender: str | None = None,
+        *,
+        recording: int | None = None,
+    ) -> str:
+        """Make or update a speaker, and return the stored name. An empty trait clears it.
+
+        Their unconfirmed utterances in a `recording` are searched again, in the background.
+        """
+        name = self._storage.speakers.declare(name, accent, gender)
+        if recording is not None:
+            self._background.refresh(self._storage.utterances.labelled(recording, name))
+        return name
+
+    def suggested_accent(self, name: str) -> str | None:
+        """Return an accent that would have spared the operator many of their corrections."""
+        speaker = self._storage.speakers.get(name)
+        slips = []
+        for draft in self._storage.utterances.latest_confirmed_of(speaker.name, _MAX_CONSULTED):
+            cells = [c for c in draft.cells if len(c.column.best) == len(c.machines_text) == 1]
+            texts = [c.machines_text for c in cells], [c.column.best for c in cells]
+            if texts[0] != texts[1]:
+                pairs = zip(*(read("".join(text)) for text in texts), strict=True)
+                slips += [(a.base, b.base) for a, b in pairs if a and b and a.base != b.base]
+        return suggest_accent(slips, speaker.accent)
 
     def learn(self, name: str, entries: Iterable[Entry] = ()) -> Adaptation:
         """Adapt to the speaker's confirmed utterances, after storing the `entries` as more."""

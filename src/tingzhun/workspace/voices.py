@@ -20,7 +20,8 @@ from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.speakers import Speaker, StoredVoice
 from tingzhun.workspace.storage.tables import Storage
 
-_FIRST_LESSONS, _LATEST_LESSONS = 150, 450  # the first include those that are held back
+_MAX_LESSONS = 600  # the latest
+_VOICE_FORMAT = 2  # a stored voice with other parts is fitted again
 
 
 class Voices:
@@ -52,14 +53,14 @@ class Voices:
         speaker = storage.speakers.get(name)
         name, fingerprint = speaker.name, self._fingerprint(speaker)
         storage.speakers.delete_stale_voice(name, fingerprint)
-        current = replace(self.add_to(Guidance(), name), wording=())
+        current = self.add_to(Guidance(), name)
         drafts = storage.utterances.confirmed_of(name)
         lessons = [
             lesson
-            for draft in drafts[:_FIRST_LESSONS] + drafts[_FIRST_LESSONS:][-_LATEST_LESSONS:]
+            for draft in drafts[-_MAX_LESSONS:]
             for lesson in place_text(_spoken(draft), [*self._own_evidence(draft)], searcher)
         ]
-        result = adapt(lessons, searcher, current)
+        result = adapt(lessons, searcher, replace(current, voice=None, wording=()))
         with storage.transaction():
             now = {each.id: _spoken(each) for each in storage.utterances.confirmed_of(name)}
             if drafts and all(now.get(draft.id) == _spoken(draft) for draft in drafts):
@@ -72,13 +73,13 @@ class Voices:
     def _wording(self, name: str, stored: StoredVoice) -> tuple[Library, ...]:
         if not stored.uses_wording:
             return ()
-        texts = self._storage.speakers.taught_texts(name, _FIRST_LESSONS + _LATEST_LESSONS)
+        texts = self._storage.speakers.taught_texts(name, _MAX_LESSONS)
         return (wording_library(texts, self._models.lexicon),)
 
     def _fingerprint(self, speaker: Speaker) -> str:
         phone_model = self._models.searcher().phone_model
         groups = phone_model.group_layer(speaker.accent, speaker.gender)
-        return f"{phone_model.fingerprint} {zlib.crc32(groups.tobytes())}"
+        return f"{_VOICE_FORMAT} {phone_model.fingerprint} {zlib.crc32(groups.tobytes())}"
 
     def _own_evidence(self, draft: Draft) -> Iterator[Evidence]:
         for heard in self._evidence.of(draft):

@@ -2,11 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from tingzhun.core.errors import BadLineWarning
+from tingzhun.core.errors import BadLineWarning, WorkspaceError
 from tingzhun.core.messages import Message
 from tingzhun.core.terms import MAX_TERM_LENGTH, Term
 from tingzhun.domain.compiling import word_library
@@ -16,12 +15,7 @@ from tingzhun.domain.pack_writing import write_terms
 from tingzhun.domain.pronunciations import pronunciations
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon
-from tingzhun.language.new_words import FUNCTION_WORDS, MAX_NEW_WORD_LENGTH, Segmentation
-from tingzhun.language.tokens import is_han
-from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.tables import Storage
-
-_IS_A_WORD = -16.0  # log frequency
 
 
 class Words:
@@ -30,8 +24,15 @@ class Words:
         self._compiled = lru_cache(16)(self._compile)
 
     def all(self) -> list[Term]:
-        """Return the learned words. A word's weight is the number of times that it was taught."""
+        """Return the learned words. A word's weight is the number of times that it was taught.
+
+        Its aliases are the other boundaries that it may have, which are listened for too.
+        """
         return list(self._storage.words.by_text().values())
+
+    def taught_by(self, utterance: int) -> list[Term]:
+        known = self._storage.words.by_text()
+        return [known[text] for text in self._storage.words.taught_by(utterance) if text in known]
 
     def libraries(self, speaker: str | None, recording: int | None) -> tuple[Library, ...]:
         """Compile the words that this speaker or recording taught, and apart from them the rest."""
@@ -70,36 +71,11 @@ class Words:
         return word_library(words, self._lexicon, is_near=is_near)
 
 
-def corrected_words(draft: Draft, lexicon: Lexicon) -> Iterator[Term]:
-    """Yield the whole word or name around each character that the operator changed."""
-    spoken = [cell for cell in draft.cells if cell.column.best]
-    # A mark stands as a token, so that no word runs across it.
-    cells = [each for cell in spoken for each in ([cell, None] if cell.mark else [cell])]
-    tokens = [cell.column.best if cell else "，" for cell in cells]
-    sentence = Segmentation(tokens, lexicon)
-    words: list[range] = []
-    for place, cell in enumerate(cells):
-        token = tokens[place]
-        if cell is None or cell.was in (None, token) or not any(map(str.isalpha, cell.written)):
-            continue
-        if not is_han(token) and 1 < len(token) <= MAX_TERM_LENGTH:
-            # What was heard for it counts only if it is no word, for then this is no rewording.
-            was = cell.was or ""
-            is_noise = 1 < len(was) <= len(token) and lexicon.log_frequencies([was])[0] < _IS_A_WORD
-            yield Term(token, sounds_like=(was,) if is_noise and is_han(was) else ())
-        elif is_han(token):
-            word = sentence.word_around(place)
-            is_grammar = token in FUNCTION_WORDS and (cell.was in FUNCTION_WORDS or len(word) < 3)
-            if len(word) > 1 and not is_grammar:
-                words.append(word)
-    # Two corrected characters may each have found only a part of their name.
-    joined: list[range] = []
-    for word in sorted(words, key=lambda word: word.start):
-        if (
-            joined
-            and word.start < joined[-1].stop
-            and word.stop - joined[-1].start <= MAX_NEW_WORD_LENGTH
-        ):
-            word = range(joined[-1].start, max(word.stop, joined.pop().stop))
-        joined.append(word)
-    yield from (Term("".join(tokens[word.start : word.stop])) for word in joined)
+def check_word(text: str) -> None:
+    """Refuse a text that could not be listened for."""
+    try:
+        if not 1 < len(text) <= MAX_TERM_LENGTH or not text.isprintable():
+            raise ValueError(Message("bad_word", maximum=MAX_TERM_LENGTH))
+        pronunciations(Name(text, is_short=False, terms=[Term(text)]))
+    except ValueError as error:
+        raise WorkspaceError(*error.args) from error

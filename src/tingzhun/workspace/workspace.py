@@ -53,6 +53,7 @@ from tingzhun.workspace.storage.folder import DATABASE, PLAYBACK, remove_leftove
 from tingzhun.workspace.storage.recordings import Recording, blocks_of
 from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.storage.utterances import Changes
+from tingzhun.workspace.teaching import Teacher
 from tingzhun.workspace.voices import Voices
 from tingzhun.workspace.words import Words
 
@@ -84,7 +85,8 @@ class Workspace:
         self.words = Words(storage, models.lexicon)
         self._settings = RecordingSettings(storage)
         self._evidence = evidence = EvidenceCache(storage, models)
-        history, voices = History(storage, models.lexicon), Voices(storage, models, evidence)
+        history = History(storage, Teacher(storage, models))
+        voices = Voices(storage, models, evidence)
         self.diarizer = Diarizer(storage, models, evidence)
         redecoder = Redecoder(storage, models, evidence, self._settings, self.words, voices)
         self._redecoder = redecoder
@@ -93,7 +95,9 @@ class Workspace:
             storage, models, evidence, redecoder, self.diarizer, background, self.playback
         )
         self.edit = Editor(storage, models.lexicon, history, redecoder, background)
-        self.speakers = Speakers(storage, evidence, voices, history, redecoder, self.ingest)
+        self.speakers = Speakers(
+            storage, evidence, voices, history, redecoder, self.ingest, background
+        )
 
     def __enter__(self) -> Self:
         return self

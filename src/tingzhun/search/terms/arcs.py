@@ -138,6 +138,7 @@ def _term_scores(
                                 if questions and is_name else 0,
                 "name_on_topic": topic * (spot.library in guidance.libraries),
                 "phrase_on_topic": topic * (not is_name),
+                "phrase_denied": sum(sure for sure, _ in denials) * (not is_name),
                 "phrase_prior": spot.prior * (not is_name),
             }
         )  # fmt: skip

@@ -90,9 +90,11 @@ def spot_terms(evidence: SpanEvidence, guidance: Guidance) -> list[Spot]:
             for library in libraries
             for spot in _spot_library(evidence, table, library, -np.log(len(libraries)), maximum)
         ]
-        best: dict[tuple[str, int, int], Spot] = {}
+        best: dict[tuple[str, int, int, bool], Spot] = {}
         for spot in sorted(found, key=lambda spot: -spot.pruning_score):
-            best.setdefault((spot.form.text, spot.source, spot.target), spot)
+            # Letters are scored in another way, so a better match of sounds must not hide them.
+            has_latin = any(isinstance(edge, Latin) for edge in spot.path)
+            best.setdefault((spot.form.text, spot.source, spot.target, has_latin), spot)
         spots += list(best.values())[:maximum]
     return spots
 

@@ -60,6 +60,7 @@ class Transcription(Iterator[Utterance]):
         fields, recognizer = self._fields, self._recognizer
         chunks = self._counted(recognizer.read(file, fields.track, self._notice))
         heard: Iterable[TimedEvidence]
+        guidance = self.guidance.without_replies() if self._is_turn else self.guidance
         if self._is_turn:
             heard = self.heard = [*recognizer.hear(find_segments([*within_a_turn(chunks)]))]
         else:
@@ -67,9 +68,9 @@ class Transcription(Iterator[Utterance]):
         if fields.tells_speakers:
             known = zip(fields.known_speaker_names, fields.known_speaker_references, strict=True)
             voices = {name: self._voice(name, reference) for name, reference in known}
-            yield from recognizer.search_all(heard, self.guidance, "auto", voices)
+            yield from recognizer.search_all(heard, guidance, "auto", voices)
         else:
-            yield from recognizer.search_all(heard, self.guidance)
+            yield from recognizer.search_all(heard, guidance)
 
     def _voice(self, name: str, reference: str) -> Floats:
         """Return the embedding of a speaker's sample, which is a data URL."""

@@ -2,6 +2,7 @@
 
 import { isShown } from "./cells.js";
 import { dialog, h, isComposing, toast } from "./dom.js";
+import { mendLatest } from "./learned.js";
 import { SPEEDS } from "./player.js";
 import { t } from "./preferences.js";
 
@@ -102,6 +103,7 @@ export function commands({ sheet, cursor, editing, player }, typing, more) {
       command("Delete Backspace", t("删除本字、前一字", "Delete here, or before"), rubOut),
       command("Alt+N", t("阿拉伯数字和汉字互换", "Digits or characters"), switchNumber),
       command("Alt+A", t("采纳建议", "Accept the suggestion"), accept),
+      command("Alt+L", t("更改刚学到的词", "Change the word just learned"), mendLatest),
       command("Ctrl+Z", t("撤销", "Undo"), () => editing.step("undo")),
       command("Ctrl+Y Ctrl+Shift+Z", t("重做", "Redo"), () => editing.step("redo"), "Ctrl+Y"),
       command("Ctrl+F Ctrl+H", t("查找和替换", "Find and replace"), more.find, "Ctrl+F"),

@@ -2,6 +2,7 @@
 
 import { middle, size, spelledOut, textOf } from "./cells.js";
 import { toast } from "./dom.js";
+import { announceWords } from "./learned.js";
 import { AUTHOR, newKey, outbox } from "./outbox.js";
 import { newCellId, predicted, seenBy } from "./predictions.js";
 import { script, t } from "./preferences.js";
@@ -111,6 +112,7 @@ export class Editing {
   /** @param {Edit} edit @param {any} answer */
   #settled({ key, operation }, answer) {
     if (answer) this.sheet.take(answer);
+    announceWords(answer?.learned);
     if (answer === undefined)
       for (const [name, steps] of Object.entries(this.#steps))
         this.#steps[name] = steps.filter((step) => step.key !== key && step.movedBy !== key);

@@ -15,7 +15,8 @@ import {
   toast,
 } from "./dom.js";
 import { findHits, hitRows } from "./hits.js";
-import { domainOptions, numberForms, setting, showLearned } from "./panels.js";
+import { domainOptions, numberForms, setting } from "./panels.js";
+import { showLearned } from "./learned.js";
 import { prefer, preferenceButtons, preferred, t } from "./preferences.js";
 import { recorder } from "./recorder.js";
 import { speakerCounts } from "./speakers.js";

@@ -1,15 +1,13 @@
-// The dialogs for a recording's terms and topic, for what has been learned, and for exports.
+// The dialogs for a recording's terms and topic and for exports.
 
 import { address, call, checked } from "./api.js";
 import { cueStyle } from "./cues.js";
-import { button, choice, dialog, field, fill, h, singleButton, toast } from "./dom.js";
+import { button, choice, dialog, field, h, singleButton, toast } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { prefer, preferred, t } from "./preferences.js";
-import { traitChoices } from "./speakers.js";
 
 /** @import { Server } from "./api.js" */
 /** @import { Sheet } from "./sheet.js" */
-/** @import { Speaker } from "./speakers.js" */
 
 /** @param {Server} server */
 export const domainOptions = (server) => [
@@ -99,73 +97,6 @@ async function joined(kind, present, added) {
   if (!present.trim() || present.trim() === added.trim()) return added;
   if (kind === "topic") return `${present.trimEnd()}\n${added}`;
   return (await call("POST", "term-lists", {}, { texts: [present, added] })).text;
-}
-
-export async function showLearned() {
-  const body = h("div", "stack");
-  const render = async () => {
-    /** @type {[{text: string}[], Speaker[]]} */
-    const [words, speakers] = await Promise.all([call("GET", "words"), call("GET", "speakers")]);
-    const forget = (/** @type {string} */ name) =>
-      confirm(
-        t(
-          `忘记 ${name}？录音会保留，但不再带这个名字。`,
-          `Forget ${name}? Recordings stay, without the name.`,
-        ),
-      ) && outbox.request(["DELETE", "speakers", { name }]).then(render);
-    fill(
-      body,
-      h("h3", "", t("从改正中学到的词", "Words from your corrections")),
-      h(
-        "div",
-        "chips",
-        ...words.map(({ text }) =>
-          h(
-            "span",
-            "chip",
-            text,
-            button(
-              "✕",
-              () => outbox.request(["DELETE", "words", { text }]).then(render),
-              "quiet",
-              t("忘记", "Forget"),
-            ),
-          ),
-        ),
-      ),
-      !words.length &&
-        h(
-          "p",
-          "hint",
-          t(
-            "改正一个词并确认该句，它就会出现在这里。",
-            "Correct a word and confirm its utterance, and it appears here.",
-          ),
-        ),
-      h("h3", "", t("说话人", "Speakers")),
-      ...speakers.map((each) =>
-        h(
-          "div",
-          "line",
-          h("strong", "grow", each.name),
-          ...traitChoices(each),
-          h("small", "", t(`已确认 ${each.confirmed} 句`, `${each.confirmed} confirmed`)),
-          button(t("忘记", "Forget"), () => forget(each.name), "small"),
-        ),
-      ),
-      !speakers.length &&
-        h(
-          "p",
-          "hint",
-          t(
-            "给说话人起个名字，下次就能认出来。",
-            "Name a speaker, and the voice is known next time.",
-          ),
-        ),
-    );
-  };
-  await render();
-  dialog(t("已学到的", "What has been learned"), body);
 }
 
 /** @param {Sheet} sheet */

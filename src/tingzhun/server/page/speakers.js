@@ -1,5 +1,6 @@
-// Who speaks: naming the machine's speakers, merging them, and their accent and gender.
+// Who speaks: naming the machine's speakers, merging them, and their accent.
 
+import { accentChoice } from "./accents.js";
 import { call } from "./api.js";
 import { button, choice, dialog, fill, h, onEnter, toast } from "./dom.js";
 import { outbox } from "./outbox.js";
@@ -7,7 +8,7 @@ import { speakerName, t } from "./preferences.js";
 
 /** @import { Utterance } from "./cells.js" */
 /** @import { Bench } from "./workbench.js" */
-/** @typedef {{name: string, accent: string | null, gender: string | null, confirmed: number}} Speaker */
+/** @typedef {{name: string, accent: string | null, suggested_accent: string | null, confirmed: number}} Speaker */
 
 /** @param {string} label */
 const isMachines = (label) => /^(speaker|channel) \d+$/.test(label);
@@ -109,20 +110,20 @@ export class Speakers {
     });
     const speaker = {
       accent: null,
-      gender: null,
+      suggested_accent: null,
       ...known.find((each) => each.name === label),
       name: label ?? "",
     };
-    const traits = traitChoices(speaker);
+    const accent = accentChoice(speaker, sheet.recording.id);
     const row = {
       label,
-      element: h("div", "line", key, input, ...traits, count),
+      element: h("div", "line", key, input, accent, count),
       update: () => {
         const number = this.#labels.indexOf(row.label ?? "");
         const own = sheet.ordered.filter((each) => each.label === row.label).length;
         fill(key, 0 <= number && number < 10 ? `Alt+${(number + 1) % 10}` : "–");
         fill(count, t(`${own} 句`, `${own}×`));
-        for (const select of traits) select.disabled = !row.label || isMachines(row.label);
+        accent.disabled = !row.label || isMachines(row.label);
         input.disabled = !own;
       },
     };
@@ -158,28 +159,3 @@ export const speakerCounts = () => [
   ...[2, 3, 4, 5, 6, 8, 10].map((count) => [String(count), t(`${count} 位`, `${count} speakers`)]),
   ["off", t("不区分", "Off")],
 ];
-
-/** @param {Omit<Speaker, "confirmed">} speaker */
-export function traitChoices(speaker) {
-  const options = {
-    accent: [
-      ["", t("口音", "Accent")],
-      ["north", t("北方", "North")],
-      ["south", t("南方", "South")],
-    ],
-    gender: [
-      ["", t("性别", "Gender")],
-      ["female", t("女", "Female")],
-      ["male", t("男", "Male")],
-    ],
-  };
-  return /** @type {const} */ (["accent", "gender"]).map((trait) => {
-    const own = speaker[trait] ?? "";
-    const all = options[trait].some(([value]) => value === own)
-      ? options[trait]
-      : [...options[trait], [own]];
-    return choice(all, own, (value) =>
-      outbox.request(["PUT", "speakers", {}, { name: speaker.name, [trait]: value }]),
-    );
-  });
-}

@@ -14,7 +14,7 @@ from tingzhun.formats.transcripts.cues import CueStyle
 from tingzhun.server.errors import refusal
 from tingzhun.server.parameters import ShortText, SpeakerSetting
 from tingzhun.server.service import Serving
-from tingzhun.server.views import Json, changes_view, draft_view
+from tingzhun.server.views import Json, changes_view, draft_view, word_view
 from tingzhun.workspace.editing.cells import ID_BITS
 from tingzhun.workspace.editing.cue_editing import CueChange
 from tingzhun.workspace.editing.drafts import Draft
@@ -109,7 +109,8 @@ def _answer(workspace: Workspace, number: int, edit: Edit, since: int | None) ->
         else:
             raise
     changes = changes_view(workspace.changes(number, stamp, also=edit.utterance))
-    return JSONResponse(changes | {"edited": edited})
+    learned = workspace.words.taught_by(edit.utterance) if edit.operation == "confirm" else []
+    return JSONResponse(changes | {"edited": edited, "learned": list(map(word_view, learned))})
 
 
 def _seen(workspace: Workspace, recording: int, edit: Edit) -> Seen:

@@ -15,7 +15,7 @@ from tingzhun.formats.files import Upload
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.server.parameters import ShortText
 from tingzhun.server.service import Serving
-from tingzhun.server.views import Json
+from tingzhun.server.views import Json, word_view
 
 router = APIRouter(prefix="/api")
 
@@ -25,6 +25,12 @@ class SpeakerChange(BaseModel, extra="forbid"):
     to: ShortText | None = None
     accent: ShortText | None = None
     gender: ShortText | None = None
+    recording: int | None = Field(None, ge=0, lt=2**63)
+
+
+class WordChange(BaseModel, extra="forbid"):
+    text: ShortText
+    to: ShortText
 
 
 class TermLists(BaseModel, extra="forbid"):
@@ -33,12 +39,18 @@ class TermLists(BaseModel, extra="forbid"):
 
 @router.get("/speakers")
 def speakers(service: Serving) -> list[Json]:
-    return list(map(asdict, service.workspace.speakers.all()))
+    known = service.workspace.speakers
+    return [
+        asdict(each) | {"suggested_accent": known.suggested_accent(each.name)}
+        for each in known.all()
+    ]
 
 
 @router.put("/speakers")
 def put_speaker(service: Serving, change: SpeakerChange) -> list[Json]:
-    name = service.workspace.speakers.declare(change.name, change.accent, change.gender)
+    name = service.workspace.speakers.declare(
+        change.name, change.accent, change.gender, recording=change.recording
+    )
     if change.to:
         service.workspace.speakers.rename(name, change.to)
     return speakers(service)
@@ -51,7 +63,13 @@ def forget_speaker(service: Serving, name: str) -> None:
 
 @router.get("/words")
 def words(service: Serving) -> list[Json]:
-    return [{"text": each.text, "times": each.weight} for each in service.workspace.words.all()]
+    return list(map(word_view, service.workspace.words.all()))
+
+
+@router.put("/words")
+def change_word(service: Serving, change: WordChange) -> list[Json]:
+    service.workspace.edit.change_word(change.text, change.to)
+    return words(service)
 
 
 @router.delete("/words", status_code=204)

@@ -12,7 +12,7 @@ from tingzhun.core.errors import StorageError, WorkspaceError
 from tingzhun.core.messages import Message
 from tingzhun.workspace.storage.folder import DATABASE, keep_reserve, release_reserve
 
-VERSION = 4
+VERSION = 5
 
 _APPLICATION = int.from_bytes(b"TZhn")
 _BUSY_TIMEOUT = 30  # seconds to wait for another writer

@@ -12,6 +12,7 @@ from tingzhun.core.errors import NotFoundError, WorkspaceError
 from tingzhun.core.messages import Message
 from tingzhun.core.units import Floats
 from tingzhun.core.weights import Voice
+from tingzhun.language.accents import mergers_of
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.storage.database import Database
 
@@ -84,6 +85,7 @@ class SpeakerTable:
 
         A new one is listed only while someone has the name, unless it `stays`.
         """
+        mergers_of(accent)  # refuses a bad pair
         self._database.rows(
             "INSERT INTO speakers VALUES (?1, nullif(?2, ''), nullif(?3, ''), ?4) "
             "ON CONFLICT (name) DO UPDATE SET "

@@ -80,6 +80,11 @@ class UtteranceTable:
             *(recording, json.dumps(pairs)),
         )
 
+    def texts_beside(self, draft: Draft) -> list[str]:
+        """Return the texts of the other utterances in its recording."""
+        query = "SELECT text FROM utterances WHERE recording = ? AND id != ?"
+        return [text for (text,) in self._database.rows(query, draft.recording, draft.id)]
+
     def labelled(self, recording: int, label: str | None) -> list[Draft]:
         """Return the drafts whose `Draft.label` is this."""
         own = f"coalesce(speaker, json_extract(body, '$.alias'), guess, {_CHANNEL})"
@@ -92,6 +97,11 @@ class UtteranceTable:
 
     def confirmed_of(self, speaker: str) -> list[Draft]:
         return self._select("speaker = ? AND is_confirmed", speaker)
+
+    def latest_confirmed_of(self, speaker: str, limit: int) -> list[Draft]:
+        """Return them as brief drafts."""
+        latest = "SELECT id FROM utterances WHERE speaker = ? AND is_confirmed ORDER BY id DESC"
+        return self._select(f"id IN ({latest} LIMIT ?)", speaker, limit, is_brief=True)
 
     def latest_of(self, speaker: str, limit: int) -> list[Draft]:
         latest = "SELECT id FROM utterances WHERE speaker = ? AND text != '' ORDER BY id DESC"
@@ -111,8 +121,7 @@ class UtteranceTable:
         return next(map(Glimpse, self._database.rows(query, utterance)), None)
 
     def next_in_channel(self, draft: Draft) -> Draft | None:
-        values = draft.recording, draft.start, draft.channel
-        return next(iter(self._select(f"{_LATER} AND {_CHANNEL} IS ?", *values, limit=1)), None)
+        return self.find(self.neighbour(draft, 1) or 0)
 
     def neighbour(self, draft: Draft, step: Literal[-1, 1]) -> int | None:
         """Return the id of the utterance before or after it in its channel, even in the trash."""
@@ -126,6 +135,15 @@ class UtteranceTable:
 
     def before(self, draft: Draft) -> Draft | None:
         return self.find(self.neighbour(draft, -1) or 0)
+
+    def leading_to(self, draft: Draft, time: Seconds, limit: int) -> list[Draft]:
+        """Return the last brief drafts in its channel that start before a time."""
+        last = (
+            f"SELECT id FROM utterances WHERE recording = ? AND start < ? AND {_CHANNEL} IS ? "
+            "ORDER BY start DESC LIMIT ?"
+        )
+        values = draft.recording, time, draft.channel, limit
+        return self._select(f"id IN ({last})", *values, is_brief=True)
 
     def following_with_same_topic(self, draft: Draft) -> list[Draft]:
         """Return the drafts after it, up to the first that has another topic."""

@@ -33,12 +33,16 @@ class WordTable:
         query = f"SELECT text FROM words WHERE utterance IN ({own})"
         return {text for (text,) in self._database.rows(query, speaker, recording)}
 
+    def taught_by(self, utterance: int) -> list[str]:
+        query = "SELECT text FROM words WHERE utterance = ? ORDER BY rowid"
+        return [*dict.fromkeys(text for (text,) in self._database.rows(query, utterance))]
+
     def teach(self, terms: Iterable[Term], draft: Draft) -> None:
-        """Insert the words that a draft teaches, but for those that were forgotten there."""
-        query = f"SELECT text FROM forgotten WHERE {_FORGOTTEN_IN}"
+        """Insert the words that a draft teaches, but as they were forgotten or changed there."""
+        query = f"SELECT text, successor FROM forgotten WHERE {_FORGOTTEN_IN} ORDER BY rowid"
         rows = self._database.rows(query, draft.recording, draft.end, draft.start)
-        forgotten = {text for (text,) in rows}
-        self.insert((term for term in terms if term.text not in forgotten), draft.id)
+        forgotten = {text: successor and Term(successor) for text, successor in rows}
+        self.insert(filter(None, (forgotten.get(term.text, term) for term in terms)), draft.id)
 
     def allow_again(self, typed: str, draft: Draft) -> None:
         """Let a draft teach again the forgotten words that have just been typed in it."""
@@ -56,15 +60,32 @@ class WordTable:
         """Remove all of them for good or, if any is unknown, none."""
         with self._database.transaction():
             for text in dict.fromkeys(texts):
-                self._database.rows(
-                    "INSERT INTO forgotten SELECT words.text, recording, start, "
-                    "json_extract(body, '$.end') FROM words JOIN utterances ON id = utterance "
-                    "WHERE words.text = ?",
-                    text,
-                )
-                if not self._database.write("DELETE FROM words WHERE text = ?", text):
-                    raise WorkspaceError(Message("word_not_learned", text=text))
+                self._remove(text, None)
         self._database.scrub()
+
+    def change(self, text: str, to: str) -> list[int]:
+        """Give a word's place to another, and return the utterances that taught it."""
+        query = "SELECT utterance FROM words WHERE text = ?"
+        teachers = [utterance for (utterance,) in self._database.rows(query, text)]
+        if not teachers and to in self.by_text():  # a request that was sent again
+            return []
+        known = self.by_text().get(text, Term(text))
+        self._remove(text, to)
+        for utterance in teachers:
+            self.insert([Term(to, sounds_like=known.sounds_like * (to == text))], utterance)
+        return [*filter(None, teachers)]
+
+    def _remove(self, text: str, successor: str | None) -> None:
+        database = self._database
+        database.rows("UPDATE forgotten SET successor = ? WHERE successor = ?", successor, text)
+        database.rows(
+            "INSERT INTO forgotten SELECT words.text, recording, start, "
+            "json_extract(body, '$.end'), ? FROM words JOIN utterances ON id = utterance "
+            "WHERE words.text = ?",
+            *(successor, text),
+        )
+        if not database.write("DELETE FROM words WHERE text = ?", text):
+            raise WorkspaceError(Message("word_not_learned", text=text))
 
     def delete_taught_by(self, utterance: int) -> None:
         self._database.rows("DELETE FROM words WHERE utterance = ?", utterance)
@@ -77,12 +98,20 @@ class WordTable:
     def _gathered(self) -> dict[str, Term]:
         terms: dict[str, Term] = {}
         weights: Counter[str] = Counter()
-        for text, stored in self._database.rows("SELECT text, details FROM words ORDER BY rowid"):
+        rivals: dict[str, list[str]] = {}
+        query = "SELECT text, details, utterance FROM words ORDER BY rowid"
+        for text, stored, utterance in self._database.rows(query):
             known, details = terms.get(text, Term(text)), json.loads(stored)
+            if utterance:  # another boundary stays only while every correction leaves it open
+                own = details.pop("aliases", [])
+                rivals[text] = [each for each in rivals.get(text, own) if each in own]
             weights[text] += details.get("weight", 1)
             lists = {
                 n: (*dict.fromkeys([*getattr(known, n), *details.get(n, ())]),) for n in _DETAILS
             }
             kind = details.get("kind", known.kind)
             terms[text] = replace(known, kind=kind, weight=weights[text], **lists)  # type: ignore[arg-type]
-        return terms
+        return {
+            text: replace(term, aliases=(*dict.fromkeys([*term.aliases, *rivals.get(text, ())]),))
+            for text, term in terms.items()
+        }

@@ -1,9 +1,9 @@
-"""Training the punctuation head on text, over the masked LM's frozen states."""
+"""Training a tagger on text, over the masked LM's frozen states."""
 
 import hashlib
 import logging
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,9 @@ from torch import nn
 from tqdm import tqdm
 
 from tingzhun.language.masked_lm import MaskedLM
-from tingzhun.language.punctuation_model import KINDS, MARKS, SIGNATURE
-from tingzhun.language.tokens import spoken_marked
+from tingzhun.language.tagger import SIGNATURE
 from tingzhun.runtime.cache import cached_folder
 
-_MAX_LENGTH = 100  # tokens, about as many as the longest utterance has
 _BATCH = 48
 _PART = 2000  # passages whose states are cached together
 
@@ -28,37 +26,26 @@ logger = logging.getLogger(__name__)
 
 class Passage(NamedTuple):
     tokens: list[str]
-    marks: list[int]  # after each, as places in `MARKS`
+    tags: list[int]  # one for each
 
 
 class Example(NamedTuple):
     states: NDArray[np.float16]
-    marks: list[int]
+    tags: list[int]
 
 
 class Network(nn.Module):
-    def __init__(self, width: int, hidden: int = 128) -> None:
+    def __init__(self, width: int, hidden: int, tag_count: int) -> None:
         super().__init__()
         self.project = nn.Linear(width, 2 * hidden)
         self.lstm = nn.LSTM(2 * hidden, hidden, batch_first=True, bidirectional=True)
-        self.output = nn.Linear(2 * hidden, len(MARKS))
+        self.output = nn.Linear(2 * hidden, tag_count)
         self.dropout = nn.Dropout(0.2)
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         hidden, _ = self.lstm(self.dropout(nn.functional.gelu(self.project(states))))
         logits: torch.Tensor = self.output(self.dropout(hidden))
         return logits
-
-
-def passages_of(texts: Iterable[str]) -> Iterator[Passage]:
-    """Yield punctuated texts as a recogniser would give them, with numbers as they are read."""
-    for text in texts:
-        marked = spoken_marked(text)
-        tokens = [token for token, _ in marked]
-        marks = [MARKS.index(KINDS.get(mark, mark)) for _, mark in marked]
-        ends = [n + 1 for n, mark in enumerate(marks[:_MAX_LENGTH]) if MARKS[mark] in ("。", "？")]
-        if ends:
-            yield Passage(tokens[: ends[-1]], marks[: ends[-1]])
 
 
 def encode(passages: Sequence[Passage], masked_lm: MaskedLM) -> list[Example]:
@@ -72,19 +59,20 @@ def encode(passages: Sequence[Passage], masked_lm: MaskedLM) -> list[Example]:
             states = masked_lm.states([each.tokens for each in part])
             np.save(folder / "states.npy", np.concatenate(states, dtype=np.float16))
 
-        folder = cached_folder(f"training-punctuation/{key.hexdigest()[:16]}", fill)
+        folder = cached_folder(f"training-taggers/{key.hexdigest()[:16]}", fill)
         edges = np.cumsum([len(each.tokens) for each in part])[:-1]
         states = np.split(np.load(folder / "states.npy"), edges)
-        examples += [Example(own, each.marks) for own, each in zip(states, part, strict=True)]
+        examples += [Example(own, each.tags) for own, each in zip(states, part, strict=True)]
     return examples
 
 
-def train_punctuation_model(
-    examples: Sequence[Example], masked_lm: MaskedLM, epochs: int, seed: int = 0
+def train_tagger(
+    examples: Sequence[Example], masked_lm: MaskedLM, epochs: int, hidden: int = 128, seed: int = 0
 ) -> bytes:
     """Train a head, and return it as a safetensors file."""
     torch.manual_seed(seed)
-    chance, network = random.Random(seed), Network(examples[0].states.shape[1])
+    tag_count = 1 + max(max(each.tags) for each in examples)
+    chance, network = random.Random(seed), Network(examples[0].states.shape[1], hidden, tag_count)
     rounds = [list(_batches(examples, chance)) for _ in range(epochs)]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -94,8 +82,8 @@ def train_punctuation_model(
         total = 0.0
         for batch in batches:
             states = torch.from_numpy(np.stack([each.states for each in batch])).float()
-            marks = torch.tensor([each.marks for each in batch])
-            loss = nn.functional.cross_entropy(network(states).transpose(1, 2), marks)
+            tags = torch.tensor([each.tags for each in batch])
+            loss = nn.functional.cross_entropy(network(states).transpose(1, 2), tags)
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(network.parameters(), 1)
@@ -111,7 +99,7 @@ def _batches(examples: Sequence[Example], chance: random.Random) -> Iterator[lis
     """Yield batches of one length each, so that the LSTM needs no padding."""
     by_length: dict[int, list[Example]] = {}
     for example in chance.sample(examples, len(examples)):
-        by_length.setdefault(len(example.marks), []).append(example)
+        by_length.setdefault(len(example.tags), []).append(example)
     batches = [
         own[n : n + _BATCH] for own in by_length.values() for n in range(0, len(own), _BATCH)
     ]
