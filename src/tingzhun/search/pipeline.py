@@ -24,7 +24,7 @@ from tingzhun.search.final_marks import final_marks, mark_between
 from tingzhun.search.lattice_builder import build_lattice
 from tingzhun.search.lm_rescoring import rescore_characters, rescore_neighbours, rescore_words
 from tingzhun.search.pins import apply_pins
-from tingzhun.search.preceding import Preceding
+from tingzhun.search.preceding import Preceding, without_rivals
 from tingzhun.search.punctuation import closed_as_question, place_marks, proposed_marks
 from tingzhun.search.result import SearchResult, add_doubt, read_result
 from tingzhun.search.spans import SpanEvidence
@@ -68,11 +68,13 @@ class Searcher:
         self, heard: TimedEvidence, guidance: Guidance, preceding: Preceding = ()
     ) -> SearchState:
         """Run every step that does not depend on the operator's pins."""
-        masked_lm, lexicon = self.masked_lm.after(preceding), self.lexicon
+        lexicon = self.lexicon
         first, second, last = self.stage_weights(heard.evidence, guidance)
         words = self.build(heard, guidance)
         spots, proposed = spot_terms(words.spans, guidance), words.marks
-        if guidance.questions and self.punctuation_model:  # which sets the mark that is written
+        masked_lm = self.masked_lm.after(without_rivals(preceding, spots, lexicon))
+        # The punctuation model sets the mark that is written.
+        if guidance.has_terms and guidance.questions and self.punctuation_model:
             words = replace(words, marks=closed_as_question(words.marks, words.spans.anchors))
         # Terms join after both rounds, so that a wrong one cannot spoil its neighbours' context.
         words, by_word = rescore_words(words, first, spots, masked_lm, lexicon)

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 
 from tingzhun.core.transcript import Column
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.masked_lm import MASK
+from tingzhun.language.sound_matching import blurred_syllables
+from tingzhun.search.terms.spotting import Spot
 
 MAX_PRECEDING = 24  # tokens; half as many gain little on talk
 
@@ -13,3 +17,20 @@ def continued(preceding: Preceding, columns: Iterable[Column]) -> Preceding:
     """Add an utterance. Its own marks are left out, since the next utterance may change them."""
     tokens = [column.best for column in columns if column.best]
     return (*preceding, *tokens, "。")[-MAX_PRECEDING:] if tokens else preceding
+
+
+def without_rivals(preceding: Preceding, spots: Iterable[Spot], lexicon: Lexicon) -> Preceding:
+    """Mask what sounds like a spotted name but is spelled otherwise, or that error would spread."""
+    blurred, tokens = blurred_syllables(), list(preceding)
+    sounds = [{*blurred[lexicon.syllables[lexicon.readings_of(each)]].tolist()} for each in tokens]
+    names = {(*spot.form.tokens,): spot.symbols for spot in spots if spot.form.entities and tokens}
+    for symbols in names.values():
+        said = [int(blurred[each]) if each < len(blurred) else -1 for each in symbols]
+        for start in range(len(tokens) - len(said) + 1):
+            stop = start + len(said)
+            slips = sum(
+                own not in heard for own, heard in zip(said, sounds[start:stop], strict=True)
+            )
+            if slips <= (len(said) > 2) and preceding[start:stop] not in names:
+                tokens[start:stop] = [*MASK] * len(said)
+    return tuple(tokens)
