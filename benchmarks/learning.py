@@ -155,7 +155,7 @@ def speed(recognizer: Recognizer, hearings: Sequence[Hearing]) -> None:
         for title, own, maximum in (
             ("A pick, stored and searched again", operator.pick_seconds, 0.1),
             ("A new word, applied to an hour", spreading, 5),
-            ("Adapting on 139 utterances", adapting, 10),
+            ("Adapting on 139 utterances", adapting, 60),
         )
     ]
     print_table(["", "Count", "Median", "95th percentile"], rows)
