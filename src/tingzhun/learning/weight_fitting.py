@@ -33,6 +33,7 @@ NOT_FITTED = {
     "name_in_dictionary",
     "term_is_single",
     "term_over_latin",
+    "phrase_denied",
     "respelled",
     "true_claim",
     "false_claim",
