@@ -11,7 +11,6 @@ from tingzhun.language.syllables import BLANK
 from tingzhun.learning.lessons import Lesson
 from tingzhun.runtime.compiled import compiled
 
-RIDGE = 20.0
 _STEPS = 20
 _SETTLED = 0.9995  # a frame that is predicted this well has nothing to teach
 _FLOOR = 1e-5
@@ -19,7 +18,7 @@ _MAX_FRAMES = 40_000
 
 
 def fit_layer(
-    lessons: Sequence[Lesson], phone_model: PhoneModel, start: Floats, ridge: float = RIDGE
+    lessons: Sequence[Lesson], phone_model: PhoneModel, start: Floats, ridge: float
 ) -> Floats:
     """Return what to add to `start`, another such layer. The lessons must be verbatim.
 
