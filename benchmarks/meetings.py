@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from spoil import in_a_room
+from spoil import choose_noise, choose_room
 from tables import interval, judged, print_table
 
 from tingzhun import Recognizer, Utterance
@@ -24,7 +24,7 @@ from tingzhun.audio.segmentation import find_segments
 from tingzhun.core.units import SAMPLE_RATE, to_samples
 from tingzhun.diarization.turns import by_speaker, speech_of
 from tingzhun.formats.tables.manifests import Entry, read_manifest
-from tingzhun.training.surroundings import Surroundings
+from tingzhun.training.surroundings import Surroundings, looped, reverberate, with_noise
 
 TURNS_A_VOICE = 6
 DECIBELS = 20  # of the speech over the noise
@@ -51,7 +51,9 @@ def assemble(entries: Sequence[Entry], sounds: Surroundings, number: int) -> Mee
         voices.append(int(random.choice(open_to)))
         starts.append(sum(map(len, parts)) / SAMPLE_RATE)
         parts += [left[voices[-1]].pop(), np.zeros(to_samples(random.uniform(0, 0.6)), np.float32)]
-    return Meeting(in_a_room(np.concatenate(parts), sounds, DECIBELS, random), starts, voices)
+    heard = reverberate(np.concatenate(parts), choose_room(sounds, random))
+    noise = looped(choose_noise(sounds, random), len(heard), random)
+    return Meeting(with_noise(heard, noise, DECIBELS), starts, voices)
 
 
 def _turns(entries: Sequence[Entry], random: np.random.Generator) -> Iterator[np.ndarray]:

@@ -3,6 +3,7 @@
     python benchmarks/spoil.py room|noise|telephone FOLDER MANIFEST... --sounds SOUNDS [--every 1]
 
 SOUNDS has impulse responses in rooms/, and noise in its other folders. A room has noise in it too.
+With --by-speaker, each speaker stays in one room, with one noise.
 """
 
 import argparse
@@ -31,18 +32,16 @@ ENCODINGS = {
 }
 
 
-def in_noise(samples, sounds: Surroundings, decibels: float, random) -> np.ndarray:
+def choose_noise(sounds: Surroundings, random) -> np.ndarray:
     noises = [noise for kind in sounds.noises for noise in kind]
     # A long recording is a place's own sound, and so counts for more than a clip of one event.
     lengths = np.array(list(map(len, noises)))
-    noise = noises[random.choice(len(noises), p=lengths / lengths.sum())]
-    return with_noise(samples, looped(noise, len(samples), random), decibels)
+    return noises[random.choice(len(noises), p=lengths / lengths.sum())]
 
 
-def in_a_room(samples, sounds: Surroundings, decibels: float, random) -> np.ndarray:
+def choose_room(sounds: Surroundings, random) -> np.ndarray:
     rooms = [each for each in sounds.responses if decay_time(each) <= MAX_ROOM_DECAY]
-    heard = reverberate(samples, rooms[random.integers(len(rooms))])
-    return in_noise(heard, sounds, decibels, random)
+    return rooms[random.integers(len(rooms))]
 
 
 def save(path: Path, samples: np.ndarray, codec: str, rate: int) -> None:
@@ -62,6 +61,7 @@ def main() -> None:
     parser.add_argument("--sounds", type=Path, required=True)
     parser.add_argument("--decibels", type=float, default=10, help="of speech over the noise")
     parser.add_argument("--every", type=int, default=1, help="copy only every Nth recording")
+    parser.add_argument("--by-speaker", action="store_true")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     sounds = Surroundings.load(arguments.sounds)
@@ -72,8 +72,13 @@ def main() -> None:
         if arguments.how == "telephone":
             samples = telephone(samples)
         else:
-            spoil = in_a_room if arguments.how == "room" else in_noise
-            samples = spoil(samples, sounds, arguments.decibels, np.random.default_rng(seed))
+            place = random = np.random.default_rng(seed)
+            if arguments.by_speaker:
+                place = np.random.default_rng(list((entry.speaker or "").encode()))
+            if arguments.how == "room":
+                samples = reverberate(samples, choose_room(sounds, place))
+            noise = looped(choose_noise(sounds, place), len(samples), random)
+            samples = with_noise(samples, noise, arguments.decibels)
         path = arguments.folder / f"{seed}-{entry.path.stem}.wav"
         save(path, samples, *ENCODINGS[arguments.how])
         cells = path.name, entry.text, entry.speaker, "|".join(entry.terms), entry.type
