@@ -10,6 +10,8 @@ from serving import until
 from sounds import ACCENT_AUDIO, bare, joined, path_of, save
 
 from tingzhun import FormatError, Guidance, Workspace
+from tingzhun.domain.guidance import Wording
+from tingzhun.domain.passages import Passages
 from tingzhun.formats.tables.manifests import read_manifest
 from tingzhun.language.accents import merged_syllables, mergers_of
 from tingzhun.language.pinyin import parse_pinyin
@@ -126,14 +128,29 @@ def test_the_preceding_text_settles_a_homophone(fast_recognizer):
         assert word in "".join(column.best for column in found.columns)
 
 
-def test_a_stored_utterance_is_searched_after_the_corrected_text(fast_recognizer, home, tmp_path):
+def test_a_correction_has_the_next_utterance_searched_again(fast_recognizer, home, tmp_path):
     with Workspace(home, fast_recognizer) as workspace:
         workspace.add(save(tmp_path / "a.wav", joined("weather", 1.0, "homophone")))
         for before, word in (
             ("这是一道数学题，要用到一个定理。", "公式"),
             ("敌军已经集结，战斗就要打响。", "攻势"),
         ):
-            workspace.edit.type(workspace.utterance(1), before)
-            workspace.background.refresh([workspace.utterance(2)])
+            workspace.edit.confirm(workspace.edit.type(workspace.utterance(1), before))
             workspace.background.wait()
             assert word in workspace.utterance(2).text
+
+
+def test_the_topics_nearest_passage_settles_a_homophone(recognizer):
+    [heard] = recognizer.listen(path_of("homophone"))
+    topic = "今天的天气很好。\n敌军的这个攻势太凶猛了。\n请大家按时交作业。"
+    empty = Wording.of([], recognizer.searcher.lexicon)
+    only_passages = Wording(empty.phrases, Guidance().with_topic(topic).wording[0].passages)
+    assert "公式" in recognizer.search(heard, Guidance(wording=(empty,))).text
+    assert "攻势" in recognizer.search(heard, Guidance(wording=(only_passages,))).text
+
+
+@given(st.lists(st.text("公式攻势很厉害，。A1 ", max_size=60)), st.text("公式很厉害A"))
+def test_a_passage_is_a_short_part_of_some_text(lexicon, texts, said):
+    likeness, passage = Passages(texts, lexicon).nearest(said)
+    assert len(passage) <= 24
+    assert not likeness or any(passage in text for text in texts)

@@ -52,12 +52,14 @@ from tingzhun.runtime.checkpoint import Checkpoint
 from tingzhun.search.pipeline import Searcher
 from tingzhun.search.preceding import Preceding, continued
 from tingzhun.search.result import SearchResult
+from tingzhun.search.spellings import Spellings
 
 Source = str | os.PathLike[str] | BinaryIO | ArrayLike
 # A function is asked before each utterance, and so can switch speaker or topic between any two.
 GuidanceSource = Guidance | Callable[[TimedEvidence], Guidance | None] | None
 
 _LOOK_AHEAD: Seconds = 120  # of a recording's speech, from which the decoder's batches are made
+_NAME_WAIT: Seconds = 120  # of a recording, in which a doubtful name may come again
 
 
 class Recognizer:
@@ -157,7 +159,7 @@ class Recognizer:
 
         `voices` has the embeddings of speakers who are to go by their names.
         """
-        results = self._with_sentences_joined(self._results(heard, guidance))
+        results = self._with_sentences_joined(self._results(heard, guidance, _NAME_WAIT))
         found = (
             (own, each) for result, each in results if (own := self.write(result, each.speaker))
         )
@@ -294,6 +296,12 @@ class Recognizer:
         return styled and in_script(styled, self.script)
 
     def _results(
+        self, heard: Iterable[TimedEvidence], guidance: GuidanceSource, wait: Seconds = 0
+    ) -> Iterator[tuple[SearchResult, TimedEvidence]]:
+        """Search each utterance, and give each name one spelling."""
+        return Spellings().in_order(self._in_context(heard, guidance), self.searcher.speller, wait)
+
+    def _in_context(
         self, heard: Iterable[TimedEvidence], guidance: GuidanceSource
     ) -> Iterator[tuple[SearchResult, TimedEvidence]]:
         """Search each utterance after the text of its channel so far."""

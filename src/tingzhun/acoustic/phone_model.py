@@ -12,7 +12,7 @@ from safetensors import safe_open
 from tingzhun.acoustic.heads import Head
 from tingzhun.core.messages import Message
 from tingzhun.core.units import FRAME_SECONDS, Floats
-from tingzhun.language.accents import mergers_of
+from tingzhun.language.accents import REGION_NAMES, mergers_of
 from tingzhun.language.syllables import BLANK, FINALS, FIRST_FINAL, FIRST_INITIAL, TONES
 
 _FINAL_REACH = 5  # frames after an initial within which its final is found
@@ -22,10 +22,7 @@ _FAINT, _CLEAR = 0.03, 0.4
 
 GROUPS_FILE = "groups.safetensors"
 
-_USUAL_NAMES = {
-    "f": "female", "女": "female", "m": "male", "男": "male",
-    "northern": "north", "北方": "north", "southern": "south", "南方": "south",
-}  # fmt: skip
+_USUAL_NAMES = REGION_NAMES | {"f": "female", "女": "female", "m": "male", "男": "male"}
 
 logger = logging.getLogger(__name__)
 

@@ -19,13 +19,12 @@ from tingzhun.domain.names import Name, gather_names, kinds_of, tidy_terms
 from tingzhun.domain.pack import read_pack
 from tingzhun.domain.pronunciations import Symbol, pronunciations, variants
 from tingzhun.domain.question_patterns import make_patterns, phrases_of
-from tingzhun.domain.text_mining import new_words, telling_phrases
+from tingzhun.domain.text_mining import telling_phrases
 from tingzhun.formats.files import File
 from tingzhun.formats.npz import json_array
 from tingzhun.formats.tables.term_files import read_terms
 from tingzhun.language.lexicon import Lexicon, trie_arrays
 from tingzhun.language.syllables import BASE_SYLLABLE_COUNT
-from tingzhun.language.tokens import to_script
 
 _FAR_LIST = 5000  # a word from elsewhere is as likely as one of so long a list
 
@@ -70,13 +69,6 @@ def compile_pack(folder: Path) -> dict[str, NDArray[Any]]:
 def compile_words(words: Iterable[str]) -> dict[str, NDArray[Any]]:
     terms = tidy_terms((Term(word) for word in words if len(word) > 1), Lexicon(), [])
     return _index({}, phrases=_phrases(terms))
-
-
-def compile_topic(text: str) -> dict[str, NDArray[Any]]:
-    lexicon = Lexicon()
-    text = to_script(text, "simplified")
-    words = word_library(new_words(text, lexicon), lexicon)
-    return _index({}, names=words, wording=wording_library([text], lexicon))
 
 
 def word_library(words: Iterable[Term], lexicon: Lexicon, *, is_near: bool = True) -> Library:

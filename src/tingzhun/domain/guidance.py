@@ -4,7 +4,7 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -18,8 +18,9 @@ from tingzhun.domain.compiling import (
     compile_file,
     compile_pack,
     compile_terms,
-    compile_topic,
     compile_words,
+    word_library,
+    wording_library,
 )
 from tingzhun.domain.grammar import Grammar
 from tingzhun.domain.index import PackIndex
@@ -27,12 +28,16 @@ from tingzhun.domain.index_cache import Arrays, cached_index
 from tingzhun.domain.knowledge import Knowledge
 from tingzhun.domain.library import Library
 from tingzhun.domain.pack import find_pack, pack_files
+from tingzhun.domain.passages import Passages
 from tingzhun.domain.questions import Pattern, Questions
+from tingzhun.domain.text_mining import new_words
 from tingzhun.formats.documents import read_document
 from tingzhun.formats.files import Upload
 from tingzhun.formats.jsgf import read_jsgf
 from tingzhun.formats.npz import json_value
 from tingzhun.language.accents import mergers_of
+from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.tokens import to_script
 
 _MAX_WARNINGS = 10  # for one file or pack
 
@@ -52,6 +57,18 @@ class TypedTerms:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """How a topic is written about, or how a speaker talks."""
+
+    phrases: Library
+    passages: Passages
+
+    @classmethod
+    def of(cls, texts: Sequence[str], lexicon: Lexicon) -> Self:
+        return cls(wording_library(texts, lexicon), Passages(texts, lexicon))
+
+
+@dataclass(frozen=True)
 class Guidance:
     libraries: tuple[Library, ...] = ()  # of names, one for each list
     phrases: tuple[Library, ...] = ()  # of the wording of questions and of the grammar
@@ -60,7 +77,7 @@ class Guidance:
     grammar: Grammar | None = None
     term_weight: float = 1
     learned: tuple[Library, ...] = ()  # of words, from corrections or from a topic
-    wording: tuple[Library, ...] = ()  # of a topic's or a speaker's phrases
+    wording: tuple[Wording, ...] = ()
     accent: str | None = None
     gender: str | None = None
     voice: Voice | None = None
@@ -83,8 +100,9 @@ class Guidance:
 
     def with_topic(self, text: str) -> Self:
         """Add the new words and the wording of an agenda, slides or earlier minutes."""
-        index = compile_topic(text)
-        learned, wording = _library(index, "names"), _library(index, "wording")
+        lexicon, text = Lexicon(), to_script(text, "simplified")
+        learned = word_library(new_words(text, lexicon), lexicon)
+        wording = Wording.of([text], lexicon)
         return replace(self, learned=(*self.learned, learned), wording=(*self.wording, wording))
 
     @classmethod

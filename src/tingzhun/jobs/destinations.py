@@ -16,6 +16,7 @@ from tingzhun.domain.guidance import Guidance
 from tingzhun.recognizer import Recognizer
 from tingzhun.search.preceding import Preceding, continued
 from tingzhun.search.result import SearchResult
+from tingzhun.search.spellings import Spellings
 
 if TYPE_CHECKING:
     from tingzhun.workspace.workspace import Workspace
@@ -57,6 +58,7 @@ class Nowhere:
     ) -> None:
         self._recognizer, self._guidance = recognizer, guidance
         self._preceding: Preceding = ()
+        self._spellings = Spellings()
 
     def last_audio(self) -> tuple[Seconds, Samples]:
         return 0, np.zeros(0, np.float32)
@@ -74,10 +76,13 @@ class Nowhere:
         return self._recognizer().hear([segment])
 
     def search(self, heard: TimedEvidence) -> SearchResult:
-        return self._recognizer().searcher.search(heard, self._guidance(), self._preceding)
+        searcher = self._recognizer().searcher
+        found = searcher.search(heard, self._guidance(), self._preceding)
+        return self._spellings.settle(found, searcher.speller)
 
     def keep(self, heard: TimedEvidence, found: SearchResult) -> None:
         self._preceding = continued(self._preceding, found.columns)
+        self._spellings.deliver(found, self._recognizer().searcher.speller)
 
     def close(self, *, is_whole: bool) -> None:
         pass

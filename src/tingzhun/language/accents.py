@@ -18,8 +18,8 @@ ACCENTS = {
     "southwest": f"{_SOUTH} l=n",
     "min": f"{_SOUTH} h=f l=r",
 }
-_OTHER_NAMES = {
-    "northern": "north", "北方": "north", "southern": "south", "南方": "south",
+REGION_NAMES = {"northern": "north", "北方": "north", "southern": "south", "南方": "south"}
+_OTHER_NAMES = REGION_NAMES | {
     "西南": "southwest", "闽": "min", "闽台": "min", "taiwan": "min", "台湾": "min",
 }  # fmt: skip
 # Where f is said as h, the lips stay rounded: 发 is hua, and 飞 is hui.

@@ -13,7 +13,24 @@ NAME_HEAD = Path(__file__).with_name("name_head")
 OUTSIDE, FIRST, INNER, LAST = range(4)  # a token's tags
 MAX_NAME_LENGTH = 10
 
+_MIN_NAME_PROBABILITY = 0.3
 _BLOCK, _CONTEXT = 40, 15  # tokens that are tagged together, and on each side of those
+
+
+def names_in(tokens: Sequence[str], tagger: Tagger) -> list[range]:
+    """Return the likely names of a text, which do not overlap."""
+    scores, minimum = _tagged(tuple(tokens), tagger), np.log(_MIN_NAME_PROBABILITY)
+    spans = {
+        span: _log_probability(span, scores)
+        for start in np.flatnonzero(scores[:, FIRST] >= minimum).tolist()
+        for stop in range(start + 2, min(start + MAX_NAME_LENGTH, len(tokens)) + 1)
+        for span in [range(start, stop)]
+    }
+    names: list[range] = []
+    for span in sorted(spans, key=lambda each: -spans[each]):
+        if spans[span] >= minimum and not any(set(span) & set(each) for each in names):
+            names.append(span)
+    return names
 
 
 def names_around(tokens: Sequence[str], place: int, tagger: Tagger) -> dict[range, float]:
@@ -27,15 +44,16 @@ def names_around(tokens: Sequence[str], place: int, tagger: Tagger) -> dict[rang
         for start in range(max(place + 1 - MAX_NAME_LENGTH, 0), place + 1)
         for stop in range(max(place + 1, start + 2), min(start + MAX_NAME_LENGTH, len(scores)) + 1)
     ]
-    odds = np.exp(
-        [scores[s[0], FIRST] + scores[s[1:-1], INNER].sum() + scores[s[-1], LAST] for s in spans],
-        dtype=float,
-    )
+    odds = np.exp([_log_probability(span, scores) for span in spans])
     shares = (1 - np.exp(scores[place, OUTSIDE])) * odds / odds.sum()
     return {
         range(offset + span.start, offset + span.stop): float(share)
         for span, share in zip(spans, shares, strict=True)
     }
+
+
+def _log_probability(span: range, scores: Floats) -> float:
+    return float(scores[span[0], FIRST] + scores[span[1:-1], INNER].sum() + scores[span[-1], LAST])
 
 
 @lru_cache(1024)  # so that an edit can be worked out before its transaction

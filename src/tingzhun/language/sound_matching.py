@@ -46,11 +46,15 @@ class Sounds:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._readings = cache(self._read)
+        self.alike = cache(self._alike)
         self._weights = lru_cache(64)(lambda character: cache(partial(self._weigh, character)))
 
     def of_character(self, character: str) -> list[int]:
         """Return its blurred syllables."""
         return [*dict.fromkeys(blurred for _, _, blurred in self._readings(character))]
+
+    def are_homophones(self, one: str, other: str) -> bool:
+        return self._weigh(one, other) >= _HOMOPHONE
 
     def of_column(self, column: Column) -> list[int]:
         """Return the likeliest blurred syllables of its candidates."""
@@ -76,6 +80,13 @@ class Sounds:
             other = np.add.reduceat(probabilities * weights * (weights < _OTHER_TONE), firsts)
             scores += np.log(same + other * slips + 1e-30)[place : place + count]
         return float(scores.max()), int(scores.argmax())
+
+    def _alike(self, character: str) -> str:
+        """Return it, with every character that shares a blurred syllable with it."""
+        lexicon = self._lexicon
+        is_alike = np.isin(blurred_syllables()[lexicon.syllables], self.of_character(character))
+        is_usual = lexicon.log_shares >= _MIN_READING
+        return character + "".join(lexicon.characters[is_alike & is_usual])
 
     def _weigh(self, character: str, candidate: str) -> float:
         if character == candidate:

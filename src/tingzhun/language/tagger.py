@@ -1,6 +1,7 @@
 """Small heads on the masked LM, which give each token of a text one of a few tags."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,13 @@ class Tagger:
 
     def log_probabilities(self, tokens: Sequence[str]) -> Floats:
         """Return those of each token's tags, as [token, tag]."""
-        parts = [tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS)]
-        states = np.concatenate(self._masked_lm.states(parts))
-        return np.asarray(self._session.run(states=states)[0])
+        return np.asarray(self._session.run(states=_states(tuple(tokens), self._masked_lm))[0])
+
+
+@lru_cache(4)  # the heads read one text after each other
+def _states(tokens: tuple[str, ...], masked_lm: MaskedLM) -> Floats:
+    parts = [tokens[first : first + MAX_TOKENS] for first in range(0, len(tokens), MAX_TOKENS)]
+    return np.concatenate(masked_lm.states(parts))
 
 
 def load_tagger(folder: Path, masked_lm: MaskedLM) -> Tagger | None:

@@ -9,8 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from tingzhun.core.weights import Voice
-from tingzhun.domain.compiling import wording_library
-from tingzhun.domain.guidance import Guidance
+from tingzhun.domain.guidance import Guidance, Wording
 from tingzhun.learning.confusions import Confusions, confusion_tables, count_confusions
 from tingzhun.learning.layers import fit_layer
 from tingzhun.learning.lessons import Lesson, is_verbatim, proposed_syllables
@@ -72,8 +71,8 @@ def adapt(lessons: Sequence[Lesson], searcher: Searcher, groups: Guidance) -> Ad
     cases, size = [], math.ceil(count / _MAX_FOLDS)
     for first in range(max(count - _MAX_TRIED, 0), count, size):
         taught = verbatim[:first] + verbatim[first + size :]
-        texts = ("".join(lesson.tokens) for lesson, _ in taught)
-        wording = replace(groups, wording=(wording_library(texts, searcher.lexicon),))
+        texts = ["".join(lesson.tokens) for lesson, _ in taught]
+        wording = replace(groups, wording=(Wording.of(texts, searcher.lexicon),))
         voice = fitted(taught)
         for lesson, _ in verbatim[first : first + size]:
             state = searcher.prepare(lesson.heard, replace(groups, voice=voice))

@@ -24,10 +24,11 @@ from tingzhun.search.final_marks import final_marks, mark_between
 from tingzhun.search.lattice_builder import build_lattice
 from tingzhun.search.lm_rescoring import rescore_characters, rescore_neighbours, rescore_words
 from tingzhun.search.pins import apply_pins
-from tingzhun.search.preceding import Preceding, without_rivals
+from tingzhun.search.preceding import Preceding, related, without_rivals
 from tingzhun.search.punctuation import closed_as_question, place_marks, proposed_marks
 from tingzhun.search.result import SearchResult, add_doubt, read_result
 from tingzhun.search.spans import SpanEvidence
+from tingzhun.search.spellings import Speller
 from tingzhun.search.state import SearchState, WordLattice
 from tingzhun.search.terms.arcs import add_terms, label_spelled_names
 from tingzhun.search.terms.context import rescore_names
@@ -59,6 +60,10 @@ class Searcher:
     def name_model(self) -> Tagger | None:
         return load_tagger(NAME_HEAD, self.masked_lm)
 
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon, self.name_model)
+
     def search(
         self, heard: TimedEvidence, guidance: Guidance, preceding: Preceding = ()
     ) -> SearchResult:
@@ -72,7 +77,8 @@ class Searcher:
         first, second, last = self.stage_weights(heard.evidence, guidance)
         words = self.build(heard, guidance)
         spots, proposed = spot_terms(words.spans, guidance), words.marks
-        masked_lm = self.masked_lm.after(without_rivals(preceding, spots, lexicon))
+        passage = related([anchor.text for anchor in words.spans.anchors], guidance)
+        masked_lm = self.masked_lm.after(without_rivals(passage + preceding, spots, lexicon))
         # The punctuation model sets the mark that is written.
         if guidance.has_terms and guidance.questions and self.punctuation_model:
             words = replace(words, marks=closed_as_question(words.marks, words.spans.anchors))

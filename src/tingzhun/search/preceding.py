@@ -1,14 +1,16 @@
-"""The text before an utterance, which the masked LM reads along with it."""
+"""What the masked LM reads before an utterance: a passage like it, and the text so far."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tingzhun.core.transcript import Column
+from tingzhun.domain.guidance import Guidance
 from tingzhun.language.lexicon import Lexicon
 from tingzhun.language.masked_lm import MASK
 from tingzhun.language.sound_matching import blurred_syllables
 from tingzhun.search.terms.spotting import Spot
 
 MAX_PRECEDING = 24  # tokens; half as many gain little on talk
+_MIN_LIKENESS = 3.0  # of a passage; one pair of syllables that few others have is enough
 
 Preceding = tuple[str, ...]
 
@@ -17,6 +19,13 @@ def continued(preceding: Preceding, columns: Iterable[Column]) -> Preceding:
     """Add an utterance. Its own marks are left out, since the next utterance may change them."""
     tokens = [column.best for column in columns if column.best]
     return (*preceding, *tokens, "。")[-MAX_PRECEDING:] if tokens else preceding
+
+
+def related(tokens: Sequence[str], guidance: Guidance) -> Preceding:
+    """Return the topic's or the speaker's passage that sounds most like a rough text, if any."""
+    found = (each.passages.nearest(tokens) for each in guidance.wording)
+    likeness, passage = max(found, default=(0, ""))
+    return (*passage, "。") if likeness > _MIN_LIKENESS and guidance.term_weight else ()
 
 
 def without_rivals(preceding: Preceding, spots: Iterable[Spot], lexicon: Lexicon) -> Preceding:

@@ -42,7 +42,7 @@ class Background:
         """Start what follows an edit at `cursor`, which has taught or untaught the `words`."""
         if words:
             self._start(_QUICK, self._spread(cursor, words))
-        if self.looks_ahead and cursor.is_confirmed:
+        if cursor.is_confirmed:
             self._start(_QUICK, self._look_ahead(cursor))
         for name in speakers:
             self._start(_SLOW, self._adapt(cursor, name))
@@ -107,10 +107,13 @@ class Background:
                 yield self._redecoder.apply_words(current, texts, only)
 
     def _look_ahead(self, cursor: Draft) -> Iterator[object]:
-        """Search the next unconfirmed utterance, so that a pick in it is quick."""
-        yield from map(
-            self._redecoder.search, self._storage.utterances.later_unconfirmed(cursor, 1)
-        )
+        """Let the next utterance read a corrected text, or else make a pick in it quick."""
+        utterances = self._storage.utterances
+        following = utterances.next_in_channel(cursor) if cursor.is_corrected else None
+        if following and not following.is_confirmed:
+            yield self._redecoder.refresh(following, has_new_context=True)
+        elif self.looks_ahead:
+            yield from map(self._redecoder.search, utterances.later_unconfirmed(cursor, 1))
 
     def _adapt(self, cursor: Draft, name: str) -> Iterator[object]:
         every = self._storage.setting("adapt_every")

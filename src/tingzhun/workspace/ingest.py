@@ -29,6 +29,7 @@ from tingzhun.workspace.editing.merging import cells_of
 from tingzhun.workspace.editing.number_forms import in_form
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
+from tingzhun.workspace.namesakes import outvoted
 from tingzhun.workspace.playback import Playback
 from tingzhun.workspace.redecoding import Redecoder
 from tingzhun.workspace.storage.recordings import Recording
@@ -147,6 +148,8 @@ class Ingest:
             draft = self._utterances.save(draft)
             self._last_results[recording][draft.channel] = draft.id, found
             self._diarizer.remember(draft, heard.evidence.embeddings.sum(axis=0, dtype=np.float32))
+        if rivals := outvoted(self._storage, self._models.searcher().speller, draft):
+            self._background.refresh(rivals)
         return draft
 
     def adopt(

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.transcript import Column
@@ -23,6 +24,7 @@ from tingzhun.workspace.editing.patches import Patch
 from tingzhun.workspace.editing.placing import Frames, TimedSyllables
 from tingzhun.workspace.evidence_cache import EvidenceCache
 from tingzhun.workspace.models import Models
+from tingzhun.workspace.namesakes import namesakes
 from tingzhun.workspace.recording_settings import RecordingSettings
 from tingzhun.workspace.storage.speakers import tidy_name
 from tingzhun.workspace.storage.tables import Storage
@@ -64,15 +66,19 @@ class Redecoder:
         """Search one stretch, with the draft's fixed cells as pins."""
         fixed = (cell.column for cell in draft.cells if cell.is_fixed)
         pins = [column for column in fixed if heard.start <= column.moment < heard.end]
-        return self._models.searcher().finish(self._prepared(draft, heard), pins)
+        searcher = self._models.searcher()
+        found = searcher.finish(self._prepared(draft, heard), pins)
+        others = partial(namesakes, self._storage, searcher.speller, draft)
+        return searcher.speller.settle(found, others, pins)
 
-    def refresh(self, draft: Draft) -> Draft:
+    def refresh(self, draft: Draft, *, has_new_context: bool = False) -> Draft:
         """Search it again. Text that has been delivered gets only a suggestion."""
 
         def searched(own: Draft) -> Draft:
             results = self.search(own)
             columns = [column for found in results for column in found.columns]
             windows = _all_but_function_words(own.suggestion or own.cells, columns)
+            windows += [(own.start, own.end)] * has_new_context
             return self._merged(own, results, windows, suggests=own.is_delivered)
 
         return self._update(draft, searched)

@@ -56,7 +56,7 @@ class Teacher:
             text,
             self._models.lexicon,
             self._tagger() if len(cells) <= _MAX_TAGGED else None,
-            Echoes(storage.utterances.texts_beside(draft), storage.search_index.sounds),
+            Echoes(storage.utterances.texts_beside(draft).values(), storage.search_index.sounds),
             storage.words.by_text(),
         )
         for place in places:

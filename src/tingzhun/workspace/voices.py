@@ -8,9 +8,7 @@ from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.transcript import join_text
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.core.weights import Voice
-from tingzhun.domain.compiling import wording_library
-from tingzhun.domain.guidance import Guidance
-from tingzhun.domain.library import Library
+from tingzhun.domain.guidance import Guidance, Wording
 from tingzhun.learning.adaptation import Adaptation, adapt
 from tingzhun.learning.lessons import place_text
 from tingzhun.search.pipeline import Searcher
@@ -27,7 +25,7 @@ _VOICE_FORMAT = 2  # a stored voice with other parts is fitted again
 class Voices:
     def __init__(self, storage: Storage, models: Models, evidence: EvidenceCache) -> None:
         self._storage, self._models, self._evidence = storage, models, evidence
-        self._loaded: dict[str, tuple[str, Voice | None, tuple[Library, ...]]] = {}
+        self._loaded: dict[str, tuple[str, Voice | None, tuple[Wording, ...]]] = {}
 
     def add_to(self, base: Guidance, name: str) -> Guidance:
         """Add the speaker's traits, voice and wording. A voice for other models is fitted again."""
@@ -70,11 +68,11 @@ class Voices:
                 )
         return result
 
-    def _wording(self, name: str, stored: StoredVoice) -> tuple[Library, ...]:
+    def _wording(self, name: str, stored: StoredVoice) -> tuple[Wording, ...]:
         if not stored.uses_wording:
             return ()
         texts = self._storage.speakers.taught_texts(name, _MAX_LESSONS)
-        return (wording_library(texts, self._models.lexicon),)
+        return (Wording.of(texts, self._models.lexicon),)
 
     def _fingerprint(self, speaker: Speaker) -> str:
         phone_model = self._models.searcher().phone_model

@@ -84,7 +84,8 @@ def spot_terms(evidence: SpanEvidence, guidance: Guidance) -> list[Spot]:
     table = match_syllables(evidence)
     maximum = _SPOTS_PER_NODE * len(evidence.spans.boundaries)
     spots: list[Spot] = []
-    for libraries in (guidance.libraries, guidance.learned, guidance.wording, guidance.phrases):
+    wording = tuple(each.phrases for each in guidance.wording)
+    for libraries in (guidance.libraries, guidance.learned, wording, guidance.phrases):
         found = [
             spot
             for library in libraries

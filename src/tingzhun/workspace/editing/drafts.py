@@ -48,6 +48,10 @@ class Draft:
         return self.speaker or self.alias or self.guess or self.channel
 
     @property
+    def is_corrected(self) -> bool:
+        return any(cell.machines_text != cell.column.best for cell in self.cells)
+
+    @property
     def standing_conflicts(self) -> tuple[Conflict, ...]:
         """The conflicts that the operator has not corrected away."""
         return tuple(c for c in self.conflicts if c.term in self.text and c.place[:2] in self.text)

@@ -80,10 +80,10 @@ class UtteranceTable:
             *(recording, json.dumps(pairs)),
         )
 
-    def texts_beside(self, draft: Draft) -> list[str]:
-        """Return the texts of the other utterances in its recording."""
-        query = "SELECT text FROM utterances WHERE recording = ? AND id != ?"
-        return [text for (text,) in self._database.rows(query, draft.recording, draft.id)]
+    def texts_beside(self, draft: Draft) -> dict[int, str]:
+        """Return the texts of the other utterances in its recording, by their ids."""
+        query = "SELECT id, text FROM utterances WHERE recording = ? AND id != ? ORDER BY start"
+        return dict(map(tuple, self._database.rows(query, draft.recording, draft.id)))
 
     def labelled(self, recording: int, label: str | None) -> list[Draft]:
         """Return the drafts whose `Draft.label` is this."""
