@@ -54,7 +54,7 @@ def changes(drafts: Sequence[Draft], references: Sequence[str]) -> list[bool]:
 
 def homophone_errors(trial: SpeakerTrial) -> Iterator[bool]:
     """For each error, whether no acoustic model could have mended it."""
-    for hearing, transcript in zip(trial.scored, trial.results["both"], strict=True):
+    for hearing, transcript in zip(trial.scored, trial.results["all"], strict=True):
         texts = normalise(hearing.entry.text), normalise(transcript.text)
         said, written = map(read, texts)
         for step in Levenshtein.editops(*texts):
@@ -70,7 +70,7 @@ def missed(trial: SpeakerTrial, result: int | str) -> int:
 
 def next_times(trial: SpeakerTrial, recognizer: Recognizer) -> list[bool]:
     """For each corrected name, whether it was right in the next sentence that held it."""
-    later = [transcript.text for transcript in trial.results["both"]]
+    later = [transcript.text for transcript in trial.results["all"]]
     texts = [*(draft.text for draft in trial.reached), *later]
     references = [*trial.references, *(hearing.entry.text for hearing in trial.scored)]
     outcomes = {}
@@ -87,10 +87,10 @@ def next_times(trial: SpeakerTrial, recognizer: Recognizer) -> list[bool]:
 def speakers(
     recognizer: Recognizer, hearings, others: Sequence[Hearing], plot: Path | None
 ) -> None:
-    trials = list(run_trials(recognizer, hearings))
+    trials = list(run_trials(recognizer, hearings, has_curves=bool(plot)))
     table = adaptation_table(trials)
     print(markdown(table))
-    removed = np.mean([row["removed: both"] for row in table])
+    removed = np.mean([row["removed: with examples"] for row in table])
     names = [right for trial in trials for right in next_times(trial, recognizer)]
     left = [same for trial in trials for same in homophone_errors(trial)]
     spread = [right for trial in trials for right in changes(trial.reached, trial.references)]
@@ -109,7 +109,7 @@ def speakers(
         ),
     ]
     rows += [
-        [f"Characters missed, {trial.speaker}", "", f"{missed(trial, 0)} → {missed(trial, 'both')}"]
+        [f"Characters missed, {trial.speaker}", "", f"{missed(trial, 0)} → {missed(trial, 'all')}"]
         for trial in trials
     ]
     print_table(["", "", "Count"], rows)

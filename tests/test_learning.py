@@ -11,7 +11,7 @@ from sounds import TERM_AUDIO, joined, path_of, save
 
 from tingzhun import Guidance, Recognizer, Workspace
 from tingzhun.formats.tables.manifests import read_manifest
-from tingzhun.learning.adaptation import adapt
+from tingzhun.learning.adaptation import adapt, verbatim_among
 from tingzhun.learning.lessons import is_verbatim, place_text, proposed_syllables
 
 NAMES = "cartridge mohe washing supermarket temple reasonable river lijiang route wrong right duty"
@@ -184,10 +184,13 @@ def test_an_update_that_is_worse_on_held_back_text_is_not_kept(fast_recognizer):
         for text in ("你说的很有道理我同意", "米郭特门有高米我空意")
     )
     lessons = [wrong] * 120 + [right] * 30
-    result = adapt(lessons, searcher, Guidance())
+    result = adapt(verbatim_among(lessons, searcher, Guidance()), searcher, Guidance())
     assert result.errors_after > result.errors_before
     assert result.voice is None
-    assert adapt([right] * 10, searcher, Guidance()).voice is not None
+    assert (
+        adapt(verbatim_among([right] * 10, searcher, Guidance()), searcher, Guidance()).voice
+        is not None
+    )
 
 
 def test_group_layers_are_fitted_for_any_name_and_compose(tingzhun, tmp_path):

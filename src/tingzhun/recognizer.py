@@ -145,7 +145,9 @@ class Recognizer:
         if speakers is not None:
             check_speaker_count(speakers, channels)
             self.acoustic_model.check_tells_speakers()
-        heard = self.listen(source, sample_rate=sample_rate, channels=channels, track=track)
+        heard = self.listen(
+            source, sample_rate=sample_rate, channels=channels, track=track, keeps_audio=True
+        )
         return self.search_all(heard, guidance, speakers)
 
     def search_all(
@@ -192,14 +194,16 @@ class Recognizer:
         channels: Channels = "mix",
         track: int | None = None,
         on_notice: Callable[[str], object] | None = None,
+        keeps_audio: bool = False,
     ) -> Iterator[TimedEvidence]:
         """Run the acoustic model, the costly half. Its evidence can be searched many times.
 
-        `on_notice` is told of damaged audio and of other tracks, in place of a warning.
+        `on_notice` is told of damaged audio and of other tracks, in place of a warning. Only
+        evidence that `keeps_audio` can be heard again with a speaker's examples.
         """
         check_choice("channels", channels, Channels)
         chunks = self.chunks_of(source, sample_rate, track, on_notice)
-        return self.hear(find_segments(chunks, channels))
+        return self.hear(find_segments(chunks, channels), keeps_audio=keeps_audio)
 
     def chunks_of(
         self,
@@ -242,10 +246,13 @@ class Recognizer:
         look_ahead: Seconds = _LOOK_AHEAD,
         *,
         is_speech: bool = False,
+        keeps_audio: bool = False,
     ) -> Iterator[TimedEvidence]:
         """Run the acoustic model on segments whose endpoints have been found."""
         for batch in batched(segments, look_ahead):
-            yield from self.acoustic_model.listen(batch, is_speech=is_speech)
+            yield from self.acoustic_model.listen(
+                batch, is_speech=is_speech, keeps_audio=keeps_audio
+            )
 
     def search(self, heard: TimedEvidence, guidance: GuidanceSource = None) -> Utterance | None:
         """Search an utterance's evidence alone. Return None if it turns out to hold no words."""
@@ -307,8 +314,11 @@ class Recognizer:
         """Search each utterance after the text of its channel so far."""
         preceding: defaultdict[str | None, Preceding] = defaultdict(tuple)
         for each in heard:
-            chosen = guidance(each) if callable(guidance) else guidance
-            result = self.searcher.search(each, chosen or Guidance(), preceding[each.speaker])
+            chosen = (guidance(each) if callable(guidance) else guidance) or Guidance()
+            result = self.searcher.search(each, chosen, preceding[each.speaker])
+            examples = chosen.examples.choose(result.columns) if chosen.examples else ()
+            if (again := self.acoustic_model.listen_again(each, examples)) is not each:
+                result = self.searcher.search(again, chosen, preceding[each.speaker])
             preceding[each.speaker] = continued(preceding[each.speaker], result.columns)
             yield result, each
 

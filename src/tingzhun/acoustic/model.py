@@ -2,14 +2,22 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
+from tingzhun.acoustic.examples import Example, led_by
 from tingzhun.acoustic.external.proposers import ProposerChoice, open_proposer
 from tingzhun.acoustic.heads import fits_encoder, shipped_head, trained_on
 from tingzhun.acoustic.phone_model import PhoneModel
-from tingzhun.acoustic.proposer import EncodedAudio, Proposer, without_loops
+from tingzhun.acoustic.proposer import (
+    EncodedAudio,
+    Proposer,
+    audible_share,
+    find_loops,
+    without_loops,
+)
 from tingzhun.acoustic.speaker_model import SpeakerModel, SpeakerTrack
 from tingzhun.acoustic.whisper.encoder import Encoder, Features, open_whisper
 from tingzhun.acoustic.whisper.proposer import WhisperProposer
@@ -20,6 +28,9 @@ from tingzhun.core.messages import Message
 from tingzhun.core.options import Mode
 from tingzhun.core.units import SAMPLES_PER_FRAME
 from tingzhun.language.lexicon import Lexicon
+from tingzhun.language.tokens import is_english
+
+_MIN_AGREEMENT = 0.6  # of a second text with the phone model, as a share of the first one's
 
 
 @dataclass(frozen=True)
@@ -69,12 +80,22 @@ class AcousticModel:
         proposes = self.proposer is not None
         return f"{self.speaker_fingerprint} {self.phone_model.fingerprint} {proposes}"
 
+    @property
+    def takes_examples(self) -> bool:
+        """Whether the proposer is the encoder's own decoder."""
+        return isinstance(self.proposer, WhisperProposer) and not self.proposer.name
+
     def check_tells_speakers(self) -> None:
         if self.speaker_model is None:
             raise ModelError(Message("no_speaker_model", name=self.encoder.name))
 
     def listen(
-        self, segments: Sequence[Segment], *, proposes: bool = True, is_speech: bool = False
+        self,
+        segments: Sequence[Segment],
+        *,
+        proposes: bool = True,
+        is_speech: bool = False,
+        keeps_audio: bool = False,
     ) -> list[TimedEvidence]:
         """Return evidence for the segments that hold speech, as Whisper invents text for others.
 
@@ -98,8 +119,28 @@ class AcousticModel:
             evidence = Evidence(
                 hidden, proposal, self.fingerprint, track.embeddings, is_text_only, track.overlaps
             )
-            heard.append(TimedEvidence(segment.start, segment.speaker, evidence))
+            samples = segment.samples if keeps_audio else None
+            heard.append(TimedEvidence(segment.start, segment.speaker, evidence, samples))
         return heard
+
+    def listen_again(self, heard: TimedEvidence, examples: Sequence[Example]) -> TimedEvidence:
+        """Propose a text for evidence that has its audio, after the examples of its speaker.
+
+        It stays as it is where that cannot be done, or where the decoder recites or loses its way.
+        """
+        old, lexicon = heard.evidence.proposal, self.lexicon
+        if not (examples and old and self.takes_examples) or heard.samples is None:
+            return heard
+        if heard.evidence.is_text_only or is_english([each.text for each in old]):
+            return heard
+        opening, samples = led_by(examples, heard.samples)
+        phones = self.phone_model.posteriors(heard.evidence.hidden)
+        audio = EncodedAudio(samples, self.encoder.encode(samples).encoding, phones)
+        new = cast(WhisperProposer, self.proposer).propose_after(opening, audio)
+        before, after = (audible_share(each, phones, lexicon) for each in (old, new))
+        if not new or after < _MIN_AGREEMENT * before or find_loops(new, phones, lexicon):
+            return heard
+        return replace(heard, evidence=replace(heard.evidence, proposal=new))
 
     def _encode(self, segment: Segment) -> Iterator[tuple[Segment, Features, SpeakerTrack]]:
         """Encode it in parts where one voice cuts in on another, or the decoder would fuse them."""

@@ -117,7 +117,8 @@ def adaptation(
     )
     from tingzhun.evaluation.reporting import markdown, plot_curves
 
-    if not (trials := list(run_trials(*_listen(manifests, options)))):
+    trials = list(run_trials(*_listen(manifests, options), has_curves=bool(options.plot)))
+    if not trials:
         raise TingzhunError(Message("too_few_recordings_each"))
     show(markdown(adaptation_table(trials)))
     if options.plot:

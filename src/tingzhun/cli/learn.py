@@ -196,7 +196,6 @@ def _entries_of(speaker: str, traits: TraitOptions, manifest: Path) -> list["Ent
 
 
 def _report_adaptation(result: "Adaptation") -> None:
-
     from tingzhun.learning.adaptation import MIN_LESSONS
 
     if result.lessons < MIN_LESSONS:
@@ -212,3 +211,5 @@ def _report_adaptation(result: "Adaptation") -> None:
             outcome=outcome,
         )
     )
+    if result.uses_examples:
+        report(Message("examples_kept"))

@@ -87,7 +87,11 @@ class Transcriber:
         """Recognise a file. Its evidence passes through `watch` on the way to the search."""
         diarization = self.job.diarization
         heard = self.recognizer.listen(
-            path, channels=diarization.channels, track=self.job.track, on_notice=on_notice
+            path,
+            channels=diarization.channels,
+            track=self.job.track,
+            on_notice=on_notice,
+            keeps_audio=True,
         )
         return self.recognizer.search_all(watch(heard), self._guidance, diarization.speakers)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tingzhun.core.units import FRAME_SECONDS, Seconds
+from tingzhun.core.units import FRAME_SECONDS, Samples, Seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class TimedEvidence:
     start: Seconds
     speaker: str | None
     evidence: Evidence
+    samples: Samples | None = field(default=None, compare=False, repr=False)  # if they were kept
 
     @property
     def end(self) -> Seconds:

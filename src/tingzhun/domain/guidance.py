@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from tingzhun.acoustic.examples import Examples
 from tingzhun.core.errors import BadLineWarning
 from tingzhun.core.messages import Message, load_message
 from tingzhun.core.terms import Fact, Term
@@ -81,6 +82,7 @@ class Guidance:
     accent: str | None = None
     gender: str | None = None
     voice: Voice | None = None
+    examples: Examples | None = None  # of the speaker, for a second hearing
     pack: PackIndex | None = None  # which replies to questions
     problems: tuple[str, ...] = field(default=(), compare=False)  # lines that were left out
 

@@ -13,7 +13,9 @@ import numpy as np
 from tingzhun.acoustic.phone_model import group_name
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.excerpts import flac
+from tingzhun.audio.segmentation import mono
 from tingzhun.core.transcript import Transcript
+from tingzhun.core.units import to_samples
 from tingzhun.domain.guidance import Guidance
 from tingzhun.evaluation.domain_experiments import recognise
 from tingzhun.evaluation.metrics import Counts
@@ -97,11 +99,13 @@ def as_one_recording(
         yield workspace, [(draft, hearings[index].entry.text) for index, draft in drafts.items()]
 
 
-def run_trial(recognizer: Recognizer, hearings: Sequence[Hearing]) -> SpeakerTrial:
+def run_trial(
+    recognizer: Recognizer, hearings: Sequence[Hearing], checkpoints: Sequence[float]
+) -> SpeakerTrial:
     half = len(hearings) // 2
     trial = SpeakerTrial(hearings[0].entry.speaker or "speaker", hearings[:half], hearings[half:])
     with as_one_recording(recognizer, trial.learning, trial.speaker) as (workspace, drafts):
-        stops = {round(share * len(drafts)) for share in CHECKPOINTS}
+        stops = {round(share * len(drafts)) for share in checkpoints}
         for count, (first, reference) in enumerate(drafts, 1):
             draft = workspace.utterance(first.id)
             trial.first.append(first)
@@ -119,27 +123,39 @@ def run_trial(recognizer: Recognizer, hearings: Sequence[Hearing]) -> SpeakerTri
     last = trial.guidances[len(drafts)] if drafts else Guidance()
     trials: dict[int | str, Guidance | None] = {
         0: None,
-        "language": replace(last, voice=None),
+        "language": replace(last, voice=None, examples=None),
         **{count: guidance for count, guidance in trial.guidances.items() if guidance is not last},
         "acoustic": Guidance(voice=last.voice),
-        "both": last,
+        "both": replace(last, examples=None),
+        "all": last,
     }
-    found = recognise(recognizer, trial.scored, list(trials.values()))
+    found = recognise(recognizer, list(map(_with_audio, trial.scored)), list(trials.values()))
     trial.results = dict(zip(trials, found, strict=True))
     return trial
 
 
-def run_trials(recognizer: Recognizer, hearings: Sequence[Hearing]) -> Iterator[SpeakerTrial]:
+def _with_audio(hearing: Hearing) -> Hearing:
+    samples = np.concatenate(list(mono(decode(hearing.entry.path))))
+    heard = [
+        replace(each, samples=samples[to_samples(each.start) : to_samples(each.end)])
+        for each in hearing.utterances
+    ]
+    return replace(hearing, utterances=heard)
+
+
+def run_trials(
+    recognizer: Recognizer, hearings: Sequence[Hearing], *, has_curves: bool = True
+) -> Iterator[SpeakerTrial]:
     for speaker in dict.fromkeys(hearing.entry.speaker for hearing in hearings):
         own = [hearing for hearing in hearings if hearing.entry.speaker == speaker]
         if len(own) > 1:
-            yield run_trial(recognizer, own)
+            yield run_trial(recognizer, own, CHECKPOINTS if has_curves else [1])
 
 
 def adaptation_table(trials: Sequence[SpeakerTrial]) -> Table:
     table: Table = []
     for trial in trials:
-        before, after = (trial.counts(name).measures() for name in (0, "both"))
+        before, after = (trial.counts(name).measures() for name in (0, "all"))
         table.append({"speaker": trial.speaker})
         for title, key in (
             ("CER", "cer"),
@@ -149,8 +165,9 @@ def adaptation_table(trials: Sequence[SpeakerTrial]) -> Table:
             table[-1][title] = f"{before[key]:.2%} → {after[key]:.2%}"
         table[-1]["rank"] = f"{before['average_rank']:.3f} → {after['average_rank']:.3f}"
         errors = max(trial.counts(0).errors, 1)
-        for name in ("acoustic", "language", "both"):
-            table[-1][f"removed: {name}"] = 1 - trial.counts(name).errors / errors
+        for name in ("acoustic", "language", "both", "all"):
+            title = "removed: with examples" if name == "all" else f"removed: {name}"
+            table[-1][title] = 1 - trial.counts(name).errors / errors
     return table
 
 
@@ -158,9 +175,9 @@ def learning_curves(trials: Sequence[SpeakerTrial]) -> dict[str, dict[int, float
     """Return each speaker's CER on the second half, by the number of utterances corrected."""
     return {
         trial.speaker: {
-            len(trial.first) if name == "both" else int(name): trial.counts(name).measures()["cer"]
+            len(trial.first) if name == "all" else int(name): trial.counts(name).measures()["cer"]
             for name in trial.results
-            if name not in ("language", "acoustic")
+            if name not in ("language", "acoustic", "both")
         }
         for trial in trials
     }

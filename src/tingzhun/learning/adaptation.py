@@ -28,6 +28,8 @@ _TRUSTS = ((1, 1), (1, 0.7), (1, 0.5), (1, 0.3), (1, 0.15), (0.8, 1.15), (0.6, 1
 _TRUST_RIDGE = 0.7
 _SHARPNESS = 2  # brings the expected errors closer to those of the best path
 
+Taught = tuple[Lesson, Confusions]
+
 
 @dataclass(frozen=True)
 class Adaptation:
@@ -36,6 +38,7 @@ class Adaptation:
     errors_before: int = 0  # on those that were held back
     errors_after: int = 0
     uses_wording: bool = False  # the speaker's phrases did no harm there either
+    uses_examples: bool = False  # hearing some of their phrases before others removed errors
 
 
 class _Case(NamedTuple):
@@ -47,23 +50,29 @@ class _Case(NamedTuple):
     state: SearchState  # with that voice
 
 
-def adapt(lessons: Sequence[Lesson], searcher: Searcher, groups: Guidance) -> Adaptation:
+def verbatim_among(lessons: Iterable[Lesson], searcher: Searcher, groups: Guidance) -> list[Taught]:
+    """Return the lessons whose text is what was said, each with its confusions."""
+    layer = searcher.phone_model.group_layer(groups.accent, groups.gender)
+    verbatim = []
+    for lesson in lessons:
+        phones = searcher.phone_model.posteriors(lesson.evidence.hidden, layer)
+        written = proposed_syllables(lesson, phones, searcher.lexicon)
+        if is_verbatim(lesson, phones, written):
+            verbatim.append((lesson, count_confusions(lesson, phones, written)))
+    return verbatim
+
+
+def adapt(verbatim: list[Taught], searcher: Searcher, groups: Guidance) -> Adaptation:
     """Fit a voice, and cross-validate it on the latest lessons.
 
     `groups` has the speaker's accent and gender, and nothing that was learned.
     """
     phone_model = searcher.phone_model
     start = phone_model.group_layer(groups.accent, groups.gender)
-    verbatim: list[tuple[Lesson, Confusions]] = []
-    for lesson in lessons:
-        phones = phone_model.posteriors(lesson.evidence.hidden, start)
-        written = proposed_syllables(lesson, phones, searcher.lexicon)
-        if is_verbatim(lesson, phones, written):
-            verbatim.append((lesson, count_confusions(lesson, phones, written)))
     if (count := len(verbatim)) < MIN_LESSONS:
         return Adaptation(None, count)
 
-    def fitted(taught: Sequence[tuple[Lesson, Confusions]]) -> Voice:
+    def fitted(taught: Sequence[Taught]) -> Voice:
         own, confusions = zip(*taught, strict=True)
         initials, finals, tones = confusion_tables(confusions)
         return Voice(fit_layer(own, phone_model, start, _RIDGE), initials, finals, tones)

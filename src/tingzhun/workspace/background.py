@@ -18,7 +18,13 @@ from tingzhun.workspace.storage.tables import Storage
 from tingzhun.workspace.voices import Voices
 
 _MAX_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
-_PICK, _QUICK, _SLOW = Urgency.PICK, Urgency.AHEAD, Urgency.REQUEST
+_MAX_HEARD_AGAIN = 30  # of those; the next adaptation comes before she is through them
+_URGENCIES = _PICK, _QUICK, _SLOW, _BULK = (
+    Urgency.PICK,
+    Urgency.AHEAD,
+    Urgency.REQUEST,
+    Urgency.BULK,
+)
 
 
 class Background:
@@ -30,7 +36,7 @@ class Background:
         self._storage, self._lexicon = storage, lexicon
         self._voices, self._redecoder = voices, redecoder
         # Adapting takes seconds, and a corrected word must not wait for it.
-        self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in (_PICK, _QUICK, _SLOW)}
+        self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in _URGENCIES}
         self._jobs: list[Future[None]] = []
         self._lock = threading.Lock()
         self.on_fault: Callable[[BaseException], object] | None = None  # or `wait` raises it
@@ -49,6 +55,9 @@ class Background:
 
     def refresh(self, drafts: list[Draft]) -> None:
         self._start(_QUICK if len(drafts) <= _MAX_REFRESHED else _SLOW, self._refresh(drafts))
+
+    def hear_again(self, drafts: list[Draft]) -> None:
+        self._start(_BULK, map(self._redecoder.hear_again, self._unconfirmed(drafts)))
 
     def follow_pick(self, draft: Draft, cell: int) -> None:
         self._start(_PICK, map(self._redecoder.follow_pick, [draft], [cell]))
@@ -111,7 +120,7 @@ class Background:
         utterances = self._storage.utterances
         following = utterances.next_in_channel(cursor) if cursor.is_corrected else None
         if following and not following.is_confirmed:
-            yield self._redecoder.refresh(following, has_new_context=True)
+            yield self._redecoder.refresh(following, has_new_evidence=True)
         elif self.looks_ahead:
             yield from map(self._redecoder.search, utterances.later_unconfirmed(cursor, 1))
 
@@ -120,13 +129,17 @@ class Background:
         speaker = next((each for each in self._storage.speakers.all() if each.name == name), None)
         if speaker and every and speaker.confirmed - speaker.taught >= every:
             yield (result := self._voices.adapt(name))
+            ahead = self._storage.utterances.later_unconfirmed(cursor, _MAX_REFRESHED, name)
             if result.voice or result.uses_wording:
-                ahead = self._storage.utterances.later_unconfirmed(cursor, _MAX_REFRESHED, name)
                 yield from self._refresh(ahead)
+            if result.uses_examples:
+                self.hear_again(ahead[:_MAX_HEARD_AGAIN])
 
     def _refresh(self, drafts: list[Draft]) -> Iterator[object]:
+        return map(self._redecoder.refresh, self._unconfirmed(drafts))
+
+    def _unconfirmed(self, drafts: list[Draft]) -> Iterator[Draft]:
+        """Yield them as they are by now, by their times, since they may be split or merged."""
         for draft in drafts:
-            # By its time, since it may have been split or merged meanwhile.
-            for current in self._storage.utterances.in_place_of(draft):
-                if not current.is_confirmed:
-                    yield self._redecoder.refresh(current)
+            current = self._storage.utterances.in_place_of(draft)
+            yield from (each for each in current if not each.is_confirmed)

@@ -2,11 +2,12 @@
 
 import contextlib
 import hashlib
+import io
 import math
 import shutil
 import threading
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,8 @@ from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.folder import CACHE
 from tingzhun.workspace.storage.tables import Storage
 
+_DAMAGE = OSError, ValueError, EOFError, zipfile.BadZipFile
+
 
 class EvidenceCache:
     def __init__(self, storage: Storage, models: Models) -> None:
@@ -41,14 +44,34 @@ class EvidenceCache:
     def put(
         self, recording: int, channel: str | None, start: Seconds, heard: Sequence[TimedEvidence]
     ) -> None:
-        data = dump_evidence(heard)
-        with contextlib.suppress(OutputError):  # on a full disk, edits matter more than this
-            write_whole(self._path(recording, channel, start), data, is_private=True)
-        with self._lock:
-            if self._size is None or self._size + len(data) > self._max_bytes():
-                self.trim()
-            else:
-                self._size += len(data)
+        self._write(self._path(recording, channel, start), dump_evidence(heard))
+
+    def update(self, draft: Draft, change: Callable[[TimedEvidence], TimedEvidence]) -> bool:
+        """Store what a function makes of the draft's evidence. Return whether it changed any."""
+        is_changed = False
+        for start, end in draft.sources:
+            old = self._of_source(draft, start, end)
+            new = list(map(change, old))
+            if any(a.evidence is not b.evidence for a, b in zip(old, new, strict=True)):
+                self.put(draft.recording, draft.channel, start, new)
+                is_changed = True
+        return is_changed
+
+    def clip(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
+        """Return a stretch in mono, and keep it, since a recording can only be read in order."""
+        name = f"clip-{draft.id}-{to_milliseconds(start)}-{to_milliseconds(end)}.npz"
+        path = self._folder / str(draft.recording) / name
+        with contextlib.suppress(*_DAMAGE):
+            samples = np.load(io.BytesIO(path.read_bytes()))["samples"]
+            path.touch()
+            return np.asarray(samples, np.float32)
+        samples = _mono(self.samples(draft, start, end)).astype(np.float16)
+        np.savez(file := io.BytesIO(), samples=samples)
+        self._write(path, file.getvalue())
+        return samples.astype(np.float32)
+
+    def with_audio(self, draft: Draft, heard: TimedEvidence) -> TimedEvidence:
+        return replace(heard, samples=self.clip(draft, heard.start, heard.end))
 
     def samples(self, draft: Draft, start: Seconds, end: Seconds) -> Samples:
         """Return that stretch of the draft's recording as [sample, channel]."""
@@ -90,14 +113,14 @@ class EvidenceCache:
 
     def _of_source(self, draft: Draft, start: Seconds, end: Seconds) -> list[TimedEvidence]:
         path = self._path(draft.recording, draft.channel, start)
-        with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+        with contextlib.suppress(*_DAMAGE):
             heard = load_evidence(path.read_bytes())
             path.touch()
             return heard
         recognizer, samples = self._models.recognizer(), self.samples(draft, start, end)
         if text := self._storage.proposals.get(draft.recording, draft.channel, start):
             # That proposer may be gone, or elsewhere. Its text is still better than Whisper's.
-            whole = [Segment(0, np.concatenate(list(mono([samples]))))]
+            whole = [Segment(0, _mono(samples))]
             again = recognizer.with_proposer(lambda _: text).hear(
                 whole if end - start < MAX_SEGMENT_SECONDS + 1 else []
             )
@@ -107,6 +130,15 @@ class EvidenceCache:
         self.put(draft.recording, draft.channel, start, heard)
         return heard
 
+    def _write(self, path: Path, data: bytes) -> None:
+        with contextlib.suppress(OutputError):  # on a full disk, edits matter more than this
+            write_whole(path, data, is_private=True)
+        with self._lock:
+            if self._size is None or self._size + len(data) > self._max_bytes():
+                self.trim()
+            else:
+                self._size += len(data)
+
     def _max_bytes(self) -> int:
         return self._storage.setting("cache_megabytes") * 10**6
 
@@ -115,3 +147,7 @@ class EvidenceCache:
         key = f"{fingerprint} {channel} {to_milliseconds(start)}"
         name = hashlib.sha256(key.encode()).hexdigest()[:20]
         return self._folder / str(recording) / f"{name}.npz"
+
+
+def _mono(samples: Samples) -> Samples:
+    return np.concatenate([np.zeros(0, np.float32), *mono([samples])])

@@ -176,6 +176,7 @@ class Ingest:
             for name in self._diarizer.label(recording, count, anew=anew):
                 # What has been learned of them applies from now on.
                 self._background.refresh(self._utterances.guessed_with_voice(recording, name))
+        self._background.hear_again(self._utterances.with_voices(recording))
         self._recordings.change(recording, is_complete=True)
         self._last_results.pop(recording, None)
         self._storage.search_index.catch_up()

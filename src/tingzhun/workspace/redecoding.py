@@ -71,17 +71,37 @@ class Redecoder:
         others = partial(namesakes, self._storage, searcher.speller, draft)
         return searcher.speller.settle(found, others, pins)
 
-    def refresh(self, draft: Draft, *, has_new_context: bool = False) -> Draft:
-        """Search it again. Text that has been delivered gets only a suggestion."""
+    def refresh(self, draft: Draft, *, has_new_evidence: bool = False) -> Draft:
+        """Search it again. Text that has been delivered gets only a suggestion.
+
+        Function words change only if it `has_new_evidence` of its own: sound, or preceding text.
+        """
 
         def searched(own: Draft) -> Draft:
             results = self.search(own)
             columns = [column for found in results for column in found.columns]
             windows = _all_but_function_words(own.suggestion or own.cells, columns)
-            windows += [(own.start, own.end)] * has_new_context
+            windows += [(own.start, own.end)] * has_new_evidence
             return self._merged(own, results, windows, suggests=own.is_delivered)
 
         return self._update(draft, searched)
+
+    def hear_again(self, draft: Draft) -> None:
+        """Listen to its doubtful stretches after its speaker's examples, and search it again."""
+        has_proposer = self._storage.recordings.get(draft.recording).options.get("proposer")
+        name = self._speaker(draft)
+        if has_proposer or not (name and (examples := self._voices.examples(name))):
+            return
+
+        def again(heard: TimedEvidence) -> TimedEvidence:
+            own = [each for each in draft.columns if heard.start <= each.moment < heard.end]
+            if not (chosen := examples.choose(own)):
+                return heard
+            model = self._models.recognizer().acoustic_model
+            return model.listen_again(self._evidence.with_audio(draft, heard), chosen)
+
+        if self._evidence.update(draft, again):
+            self.refresh(draft, has_new_evidence=True)
 
     def follow_pick(self, draft: Draft, cell: int) -> Draft:
         """Search again from the word of the picked cell onward, as the rest has been read.
@@ -136,11 +156,11 @@ class Redecoder:
 
     def _prepared(self, draft: Draft, heard: TimedEvidence) -> SearchState:
         """Prepare a search, or take it from the latest ones, which is what makes a pick quick."""
-        is_known = draft.speaker or self._storage.speakers.knows(draft.label)
         base = self._settings.guidance(draft.recording, draft.topic)
-        guidance = self.with_learned(base, draft.label if is_known else None, draft.recording)
+        guidance = self.with_learned(base, self._speaker(draft), draft.recording)
         preceding = self._preceding(draft, heard.start)
-        key = draft.recording, draft.channel, heard.start, heard.end, guidance, preceding
+        proposed = tuple((each.text, *each.probabilities) for each in heard.evidence.proposal or ())
+        key = draft.recording, draft.channel, heard.start, heard.end, proposed, guidance, preceding
         with self._lock:
             state = self._states.pop(key, None)
         state = state or self._models.searcher().prepare(heard, guidance, preceding)
@@ -149,6 +169,10 @@ class Redecoder:
             if len(self._states) > _MAX_PREPARED:
                 self._states.popitem(last=False)
         return state
+
+    def _speaker(self, draft: Draft) -> str | None:
+        """Return its label, if that is the name of a speaker."""
+        return draft.label if draft.speaker or self._storage.speakers.knows(draft.label) else None
 
     def _preceding(self, draft: Draft, time: Seconds) -> Preceding:
         """Return its channel's text up to a time, as the operator has left it."""

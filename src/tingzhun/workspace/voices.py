@@ -1,19 +1,23 @@
-"""Speakers, and the voice and wording that each has been adapted to."""
+"""Speakers, and the voice, wording and examples that each has been adapted to."""
 
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from tingzhun.acoustic.examples import Examples
+from tingzhun.core.errors import AudioError
 from tingzhun.core.evidence import Evidence, ProposedToken, TimedEvidence
 from tingzhun.core.transcript import join_text
 from tingzhun.core.units import FRAME_SECONDS
 from tingzhun.core.weights import Voice
 from tingzhun.domain.guidance import Guidance, Wording
-from tingzhun.learning.adaptation import Adaptation, adapt
+from tingzhun.learning.adaptation import MIN_LESSONS, Adaptation, adapt, verbatim_among
 from tingzhun.learning.lessons import place_text
 from tingzhun.search.pipeline import Searcher
 from tingzhun.workspace.editing.drafts import Draft
 from tingzhun.workspace.evidence_cache import EvidenceCache
+from tingzhun.workspace.examples import MAX_SOURCES, are_helpful, examples_of
 from tingzhun.workspace.models import Models
 from tingzhun.workspace.storage.speakers import Speaker, StoredVoice
 from tingzhun.workspace.storage.tables import Storage
@@ -26,6 +30,7 @@ class Voices:
     def __init__(self, storage: Storage, models: Models, evidence: EvidenceCache) -> None:
         self._storage, self._models, self._evidence = storage, models, evidence
         self._loaded: dict[str, tuple[str, Voice | None, tuple[Wording, ...]]] = {}
+        self._examples: tuple[object, Examples] | None = None  # one speaker's, as they hold audio
 
     def add_to(self, base: Guidance, name: str) -> Guidance:
         """Add the speaker's traits, voice and wording. A voice for other models is fitted again."""
@@ -53,20 +58,52 @@ class Voices:
         storage.speakers.delete_stale_voice(name, fingerprint)
         current = self.add_to(Guidance(), name)
         drafts = storage.utterances.confirmed_of(name)
-        lessons = [
-            lesson
-            for draft in drafts[-_MAX_LESSONS:]
-            for lesson in place_text(_spoken(draft), [*self._own_evidence(draft)], searcher)
-        ]
-        result = adapt(lessons, searcher, replace(current, voice=None, wording=()))
+        groups = replace(current, voice=None, wording=())
+        lessons, verbatim = [], []
+        for draft in drafts[-_MAX_LESSONS:]:
+            own = list(place_text(_spoken(draft), [*self._own_evidence(draft)], searcher))
+            lessons += (kept := verbatim_among(own, searcher, groups))
+            verbatim += [draft] if own and len(kept) == len(own) else []
+        result = adapt(lessons, searcher, groups)
+        sources = self._helpful(verbatim[-MAX_SOURCES:])
         with storage.transaction():
             now = {each.id: _spoken(each) for each in storage.utterances.confirmed_of(name)}
             if drafts and all(now.get(draft.id) == _spoken(draft) for draft in drafts):
                 voice = result.voice or current.voice
                 storage.speakers.save_voice(
-                    name, fingerprint, voice, drafts, uses_wording=result.uses_wording
+                    *(name, fingerprint, voice, drafts),
+                    uses_wording=result.uses_wording,
+                    examples=[draft.id for draft in sources],
                 )
-        return result
+        return replace(result, uses_examples=bool(sources))
+
+    def examples(self, name: str) -> Examples | None:
+        """Return the speaker's, if they were kept. The first call reads their audio."""
+        stored = self._storage.speakers.voice(name)
+        drafts = (
+            (self._storage.utterances.find(n, is_brief=True) for n in stored.examples)
+            if stored
+            else ()
+        )
+        if not (sources := tuple(filter(None, drafts))):
+            return None
+        key, loaded = (stored, sources), self._examples
+        if loaded is None or loaded[0] != key:
+            self._examples = loaded = key, examples_of(sources, self._evidence, self._models)
+        return loaded[1]
+
+    def _helpful(self, sources: list[Draft]) -> list[Draft]:
+        """Return the drafts if they pay as examples, and otherwise none."""
+        if (
+            len(sources) < MIN_LESSONS
+            or not self._models.recognizer().acoustic_model.takes_examples
+        ):
+            return []
+        with suppress(AudioError):
+            examples = examples_of(sources, self._evidence, self._models)
+            if are_helpful(examples, sources, self._evidence, self._models):
+                return sources
+        return []
 
     def _wording(self, name: str, stored: StoredVoice) -> tuple[Wording, ...]:
         if not stored.uses_wording:

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -86,7 +87,7 @@ class Workspace:
         self._settings = RecordingSettings(storage)
         self._evidence = evidence = EvidenceCache(storage, models)
         history = History(storage, Teacher(storage, models))
-        voices = Voices(storage, models, evidence)
+        self._voices = voices = Voices(storage, models, evidence)
         self.diarizer = Diarizer(storage, models, evidence)
         redecoder = Redecoder(storage, models, evidence, self._settings, self.words, voices)
         self._redecoder = redecoder
@@ -246,7 +247,9 @@ class Workspace:
 
     def guidance(self, speaker: str | None = None, base: Guidance | None = None) -> Guidance:
         """Return what has been learned, for recognising something without storing it."""
-        return self._redecoder.with_learned(base or Guidance(), speaker)
+        learned = self._redecoder.with_learned(base or Guidance(), speaker)
+        examples = speaker and self._voices.examples(self.storage.speakers.get(speaker).name)
+        return replace(learned, examples=examples or None)
 
     def empty_trash(self) -> int:
         """Remove the trash for good, with all that was made from it and all that a crash left."""

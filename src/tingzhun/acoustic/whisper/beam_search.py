@@ -19,7 +19,7 @@ _MARGIN = 5.0  # below the best, at which a branch is not worth its row
 _TOKENS_TRIED = 10
 _ENDINGS_TRIED = 3
 _MAX_TOKEN_RATE = 20  # a second; rarer characters take two or three tokens
-_MAX_STEPS = 400  # Whisper has 448 positions, of which the prompt takes some
+_POSITIONS = 448  # Whisper's, of which the prompt takes some
 
 # In the decoder's own log probabilities:
 _GAP = 1.5  # for a character that was not heard, or a clear syllable that is passed over
@@ -85,7 +85,7 @@ class Beam:
         self._live = [_Branch(0.0, root, constraint.start, b"")]
         self._vocabulary = vocabulary
         self._constraint = constraint
-        self._steps_left = min(round(10 + _MAX_TOKEN_RATE * length), _MAX_STEPS)
+        self._steps_left = min(round(10 + _MAX_TOKEN_RATE * length), _POSITIONS - len(root.visible))
 
     def advance(self) -> list[Node]:
         """Take one step, and return the nodes to feed next. None are left at the end."""

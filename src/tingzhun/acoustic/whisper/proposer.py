@@ -51,6 +51,12 @@ class WhisperProposer:
             texts.update(zip(batch, found, strict=True))
         return [self._mended(texts[index], audio).tokens for index, audio in enumerate(audios)]
 
+    def propose_after(self, opening: str, audio: EncodedAudio) -> tuple[ProposedToken, ...]:
+        """Return the rest of the text, where the encoding starts with speech that says this."""
+        vocabulary = self._decoder.vocabulary
+        given = vocabulary.prompt + vocabulary.mandarin + vocabulary.encode(opening)
+        return self._decode([audio], given)[0].tokens
+
     def _mended(self, text: _Hypothesis, audio: EncodedAudio) -> _Hypothesis:
         """Decode again: a loop without the prompt, and a text that was not heard as English.
 

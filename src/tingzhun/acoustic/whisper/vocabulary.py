@@ -50,6 +50,15 @@ class Vocabulary:
         saved = asdict(self) | {"pieces": [piece.decode("latin-1") for piece in self.pieces]}
         (folder / "vocabulary.json").write_text(json.dumps(saved), encoding="ascii")
 
+    def encode(self, text: str) -> list[int]:
+        """Return the tokens of a text that has only characters and their marks."""
+        return _encode(text, self._numbers)
+
+    @cached_property
+    def _numbers(self) -> dict[bytes, int]:
+        """The common tokens, which keep the order of their merges."""
+        return {piece: number for number, piece in enumerate(self.pieces[: self.rare]) if piece}
+
     def has_letter(self, token: int) -> bool:
         return _LETTER.search(self.pieces[token]) is not None
 
@@ -105,7 +114,7 @@ def _encode(text: str, numbers: dict[bytes, int]) -> list[int]:
     ]:
         _, place = min(merges)
         parts[place : place + 2] = [parts[place] + parts[place + 1]]
-    return [numbers[part] for part in parts]
+    return [numbers[part] for part in parts if part in numbers]
 
 
 def _byte_alphabet() -> dict[str, int]:

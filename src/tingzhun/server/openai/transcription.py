@@ -64,7 +64,7 @@ class Transcription(Iterator[Utterance]):
         if self._is_turn:
             heard = self.heard = [*recognizer.hear(find_segments([*within_a_turn(chunks)]))]
         else:
-            heard = recognizer.hear(find_segments(chunks))
+            heard = recognizer.hear(find_segments(chunks), keeps_audio=True)
         if fields.tells_speakers:
             known = zip(fields.known_speaker_names, fields.known_speaker_references, strict=True)
             voices = {name: self._voice(name, reference) for name, reference in known}

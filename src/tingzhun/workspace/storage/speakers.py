@@ -3,7 +3,7 @@
 import io
 import unicodedata
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from tingzhun.workspace.storage.database import Database
 
 MAX_SPEAKER_NAME_LENGTH = 100
 
+_EXAMPLES = "examples"
 _IS_SHOWN = (
     "(is_declared OR speakers.name IN "
     "(SELECT speaker FROM recordings) OR EXISTS "
@@ -39,14 +40,20 @@ class Speaker:
 class StoredVoice:
     version: str  # new with each adaptation
     fingerprint: str  # of the phone model and group layers that it was fitted to
-    arrays: bytes | None  # a `Voice` in NumPy's .npz format, if one was kept
+    arrays: bytes | None  # in NumPy's .npz format: a `Voice` and `examples`, as far as kept
     uses_wording: bool
 
     def load(self) -> Voice | None:
-        if not self.arrays:
-            return None
-        arrays = np.load(io.BytesIO(self.arrays))
-        return Voice(**{name: a if a.ndim else float(a) for name, a in arrays.items()})  # type: ignore[arg-type]
+        parts = {n: a if a.ndim else float(a) for n, a in self._read().items() if n != _EXAMPLES}
+        return Voice(**parts) if parts else None  # type: ignore[arg-type]
+
+    @property
+    def examples(self) -> list[int]:
+        """The ids of the utterances that they are cut from."""
+        return list(map(int, self._read().get(_EXAMPLES, ())))
+
+    def _read(self) -> dict[str, Floats]:
+        return dict(np.load(io.BytesIO(self.arrays))) if self.arrays else {}
 
 
 class SpeakerTable:
@@ -133,11 +140,15 @@ class SpeakerTable:
         taught: Iterable[Draft],
         *,
         uses_wording: bool,
+        examples: Sequence[int] = (),
     ) -> None:
         """Replace the speaker's voice, and the list of the utterances that it was learned from."""
         file = io.BytesIO()
-        if voice:
-            np.savez(file, **asdict(voice))
+        parts = asdict(voice) if voice else {}
+        if examples:
+            parts[_EXAMPLES] = examples
+        if parts:
+            np.savez(file, **parts)
         self._database.rows("DELETE FROM voices WHERE speaker = ?", name)
         self._database.rows(
             "INSERT INTO voices VALUES (?, ?, ?, ?, ?)",

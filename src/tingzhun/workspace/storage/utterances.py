@@ -95,6 +95,14 @@ class UtteranceTable:
         own = "recording = ? AND guess = ? AND guess IN (SELECT speaker FROM voices)"
         return self._select(own, recording, name, is_brief=True)
 
+    def with_voices(self, recording: int) -> list[Draft]:
+        """Return the brief drafts whose speaker, named or guessed, has a voice. No sample is."""
+        own = (
+            "recording IN (SELECT id FROM recordings WHERE id = ? AND NOT is_sample) "
+            "AND coalesce(speaker, guess) IN (SELECT speaker FROM voices)"
+        )
+        return self._select(own, recording, is_brief=True)
+
     def confirmed_of(self, speaker: str) -> list[Draft]:
         return self._select("speaker = ? AND is_confirmed", speaker)
 
