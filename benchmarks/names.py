@@ -2,26 +2,30 @@
 
     python benchmarks/names.py boundaries MANIFEST... [--split dev]
     python benchmarks/names.py corrections MANIFEST... [--split dev]
+    python benchmarks/names.py spellings MANIFEST... [--split dev]
 
 Names come from a manifest's `terms`, or else from `name_labels.tsv`, which is model-labelled. Dev
 data is the first half of each speaker in adapt.tsv. `boundaries` needs no audio: it supposes that
 one character of a name was picked. In `corrections`, a simulated operator picks, or types one
-character at a time, so she never shows where a name ends.
+character at a time, so she never shows where a name ends. `spellings` corrects nothing.
 """
 
 import argparse
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from learning import changes, share
+from rapidfuzz.distance import Levenshtein
 from tables import print_table
 
 from tingzhun import Recognizer
 from tingzhun.domain.names import MAX_NAME_FREQUENCY
-from tingzhun.evaluation.learning_experiments import as_one_recording
+from tingzhun.evaluation.learning_experiments import as_one_recording, end_to_end
+from tingzhun.evaluation.metrics import normalise
 from tingzhun.evaluation.operator import Operator
 from tingzhun.evaluation.scoring import hear
 from tingzhun.formats.tables.manifests import Entry, read_manifest
@@ -112,17 +116,52 @@ def corrections(recognizer: Recognizer, groups: Sequence[list[Entry]], shows: bo
     print_table(["", "", "Count"], rows)
 
 
+def spellings(recognizer: Recognizer, groups: Sequence[list[Entry]], shows: bool) -> None:
+    written = {title: defaultdict(list) for title in ("Each alone", "As one recording")}
+    for number, group in enumerate(groups):
+        counts = Counter(name for entry in group for name in set(entry.terms))
+        entries = [entry for entry in group if any(counts[name] > 1 for name in entry.terms)]
+        starts, heard = end_to_end([hear(recognizer, each) for each in entries])
+        runs = filter(None, map(recognizer.search, heard)), recognizer.search_all(heard)
+        for found, utterances in zip(written.values(), map(list, runs), strict=True):
+            for entry, (start, end) in zip(entries, pairwise(starts), strict=True):
+                text = "".join(each.spoken for each in utterances if start <= each.start < end)
+                for name in (each for each in set(entry.terms) if counts[each] > 1):
+                    found[number, name].append(written_for(name, entry.text, text))
+    rows = []
+    for title, found in written.items():
+        right = [each == name for (_, name), own in found.items() for each in own]
+        alike = sum(len(set(own)) == 1 for own in found.values())
+        rows.append(share(f"{title}: names with one spelling", alike, len(found)))
+        rows.append(share(f"{title}: occurrences that are right", sum(right), len(right)))
+        if shows:
+            print(title, [own for own in found.values() if len(set(own)) > 1])
+    print_table(["", "", "Count"], rows)
+
+
+def written_for(name: str, reference: str, text: str) -> str:
+    """Return what a text has in the place of a name."""
+    reference, name = normalise(reference), normalise(name)
+    start, steps = reference.index(name), Levenshtein.opcodes(reference, text := normalise(text))
+    return "".join(
+        text[step.dest_start + place - step.src_start]
+        for step in steps
+        for place in range(max(step.src_start, start), min(step.src_end, start + len(name)))
+        if step.tag != "delete"
+    )
+
+
 def main() -> None:
+    runs = {run.__name__: run for run in (boundaries, corrections, spellings)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=("boundaries", "corrections"))
+    parser.add_argument("what", choices=runs)
     parser.add_argument("manifests", nargs="+", type=Path)
     parser.add_argument("--split", choices=("test", "dev"), default="test")
     parser.add_argument("--show", action="store_true")
     parser.add_argument("--threads", type=int, default=0)
     arguments = parser.parse_args()
     groups = [own for path in arguments.manifests for own in recordings(path, arguments.split)]
-    run = boundaries if arguments.what == "boundaries" else corrections
-    run(Recognizer(threads=arguments.threads), groups, arguments.show)
+    runs[arguments.what](Recognizer(threads=arguments.threads), groups, arguments.show)
 
 
 if __name__ == "__main__":

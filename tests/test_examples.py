@@ -63,6 +63,17 @@ def test_what_is_doubtful_in_a_new_recording_is_heard_again(workspace, recognize
     assert [one != other for one, other in zip(first, kept, strict=True)] == [True, False]
 
 
+def test_examples_stay_once_what_was_heard_with_them_is_confirmed(workspace, recognizer):
+    drafts, examples = workspace.utterances(1), workspace.guidance("小林").examples
+    cache, model = workspace._evidence, recognizer.acoustic_model
+    for draft in drafts:
+        twin = [e for e in examples.all if e.text == draft.text and e.source != draft.id]
+        assert cache.update(
+            draft, lambda h, d=draft, e=twin: model.listen_again(cache.with_audio(d, h), e)
+        )
+    assert are_helpful(Examples([], workspace.models.lexicon), drafts, cache, workspace.models)
+
+
 def test_examples_are_cut_anew_when_the_cache_is_lost(workspace, recognizer):
     before = workspace.guidance("小林").examples.all
     workspace.close()

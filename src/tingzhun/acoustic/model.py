@@ -140,7 +140,8 @@ class AcousticModel:
         before, after = (audible_share(each, phones, lexicon) for each in (old, new))
         if not new or after < _MIN_AGREEMENT * before or find_loops(new, phones, lexicon):
             return heard
-        return replace(heard, evidence=replace(heard.evidence, proposal=new))
+        first_text = heard.evidence.first_text or heard.evidence.proposed_text
+        return replace(heard, evidence=replace(heard.evidence, proposal=new, first_text=first_text))
 
     def _encode(self, segment: Segment) -> Iterator[tuple[Segment, Features, SpeakerTrack]]:
         """Encode it in parts where one voice cuts in on another, or the decoder would fuse them."""

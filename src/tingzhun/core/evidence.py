@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tingzhun.core.transcript import join_text
 from tingzhun.core.units import FRAME_SECONDS, Samples, Seconds
 
 
@@ -28,6 +29,11 @@ class Evidence:
     embeddings: NDArray[np.float16]  # [embedding, width]: the speaker model's
     is_text_only: bool = False  # the proposal is another recogniser's, without probabilities
     overlaps: tuple[tuple[int, int], ...] = ()  # the frames [start, stop) in which two people speak
+    first_text: str = ""  # that was proposed, if the proposal is from a second hearing
+
+    @property
+    def proposed_text(self) -> str:
+        return join_text(each.text for each in self.proposal or ())
 
     def without_probabilities(self) -> "Evidence":
         """Return it as a proposer of text alone would have given it."""

@@ -14,6 +14,7 @@ from tingzhun.acoustic.phone_model import group_name
 from tingzhun.audio.decoding import decode
 from tingzhun.audio.excerpts import flac
 from tingzhun.audio.segmentation import mono
+from tingzhun.core.evidence import TimedEvidence
 from tingzhun.core.transcript import Transcript
 from tingzhun.core.units import to_samples
 from tingzhun.domain.guidance import Guidance
@@ -76,17 +77,22 @@ class SpeakerTrial:
         return totals(self.scored, self.results[result])
 
 
+def end_to_end(hearings: Sequence[Hearing]) -> tuple[list[float], list[TimedEvidence]]:
+    """Return where each would start in one recording of them all, and that one's evidence."""
+    starts = np.cumsum([0, *(hearing.duration for hearing in hearings)]).tolist()
+    return starts, [
+        replace(each, start=start + each.start)
+        for hearing, start in zip(hearings, starts, strict=False)
+        for each in hearing.utterances
+    ]
+
+
 @contextmanager
 def as_one_recording(
     recognizer: Recognizer, hearings: Sequence[Hearing], speaker: str | None
 ) -> Iterator[tuple[Workspace, list[tuple[Draft, str]]]]:
     """Yield a new workspace with the recordings joined into one, and a draft for each."""
-    starts = np.cumsum([0, *(hearing.duration for hearing in hearings)]).tolist()
-    heard = [
-        replace(each, start=start + each.start)
-        for hearing, start in zip(hearings, starts, strict=False)
-        for each in hearing.utterances
-    ]
+    starts, heard = end_to_end(hearings)
     with tempfile.TemporaryDirectory() as folder, Workspace(folder, recognizer) as workspace:
         chunks = [chunk.mean(axis=1) for each in hearings for chunk in decode(each.entry.path)]
         (path := Path(folder, "joined.flac")).write_bytes(flac(np.concatenate(chunks)))

@@ -31,6 +31,7 @@ def dump_evidence(utterances: Sequence[TimedEvidence]) -> bytes:
             ],
             each.evidence.is_text_only,
             each.evidence.overlaps,
+            each.evidence.first_text,
         )
         for each in utterances
     ]
@@ -46,11 +47,12 @@ def load_evidence(data: bytes) -> list[TimedEvidence]:
     arrays = np.load(io.BytesIO(data))
     utterances = []
     for index, record in enumerate(json_value(arrays["header"])):
-        start, speaker, fingerprint, tokens, is_text_only, overlaps = record
+        start, speaker, fingerprint, tokens, is_text_only, overlaps, *first_text = record
         proposal = None if tokens is None else tuple(ProposedToken(*token) for token in tokens)
         hidden, embeddings = arrays[f"arr_{2 * index}"], arrays[f"arr_{2 * index + 1}"]
+        overlaps = tuple(map(tuple, overlaps))
         evidence = Evidence(
-            hidden, proposal, fingerprint, embeddings, is_text_only, tuple(map(tuple, overlaps))
+            hidden, proposal, fingerprint, embeddings, is_text_only, overlaps, *first_text
         )
         utterances.append(TimedEvidence(start, speaker, evidence))
     return utterances

@@ -7,8 +7,6 @@ from rapidfuzz.distance import Levenshtein
 
 from tingzhun.acoustic.examples import MAX_EXAMPLE_SECONDS, Example, Examples
 from tingzhun.core.errors import AudioError
-from tingzhun.core.evidence import TimedEvidence
-from tingzhun.core.transcript import join_text
 from tingzhun.core.units import Seconds, to_samples
 from tingzhun.language.tokens import is_han, spoken_tokens
 from tingzhun.workspace.editing.drafts import Draft
@@ -37,26 +35,30 @@ def examples_of(drafts: Sequence[Draft], evidence: EvidenceCache, models: Models
 def are_helpful(
     examples: Examples, drafts: Sequence[Draft], evidence: EvidenceCache, models: Models
 ) -> bool:
-    """Return whether the decoder errs less on the latest corrected drafts, heard after others.
+    """Return whether the decoder errs less on these drafts, heard after the others.
 
-    A tie is not enough, since a second hearing takes time.
+    Those that were heard again before they were confirmed show it at no cost, and the latest
+    corrected ones are tried. A tie is not enough, since a second hearing takes time.
     """
     model, searcher = models.recognizer().acoustic_model, models.searcher()
     gain, left = 0, _MAX_TRIED_SECONDS
-    for draft in reversed([each for each in drafts if each.is_corrected]):
-        first = evidence.of(draft)
-        if len(first) != 1 or (cost := first[0].end - first[0].start + MAX_EXAMPLE_SECONDS) > left:
+    for draft in reversed(drafts):
+        if len(own := evidence.of(draft)) != 1:
             continue
-        if chosen := examples.choose(searcher.sketch(first[0]), but_from=draft.id):
-            again = model.listen_again(evidence.with_audio(draft, first[0]), chosen)
-            gain += _errors(first[0], draft) - _errors(again, draft)
+        [heard] = own
+        cost = heard.end - heard.start + MAX_EXAMPLE_SECONDS
+        is_tried = draft.is_corrected and not heard.evidence.first_text and cost <= left
+        if is_tried and (chosen := examples.choose(searcher.sketch(heard), but_from=draft.id)):
+            heard = model.listen_again(evidence.with_audio(draft, heard), chosen)
             left -= cost
+        if first := heard.evidence.first_text:
+            gain += _errors(first, draft) - _errors(heard.evidence.proposed_text, draft)
     return gain > 0
 
 
-def _errors(heard: TimedEvidence, draft: Draft) -> int:
-    proposed = spoken_tokens(join_text(each.text for each in heard.evidence.proposal or ()))
-    return Levenshtein.distance(proposed, [each.best for each in draft.columns if each.best])
+def _errors(text: str, draft: Draft) -> int:
+    right = [each.best for each in draft.columns if each.best]
+    return Levenshtein.distance(spoken_tokens(text), right)
 
 
 def _phrases(draft: Draft) -> Iterator[tuple[str, Seconds, Seconds]]:
