@@ -6,7 +6,7 @@ python benchmarks/learning.py speed ADAPT.tsv
 
 import argparse
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,16 +40,26 @@ def share(title: str, part: int, whole: int, minimum: float = 0, maximum: float 
     return [title, judged(f"{value:.1%}", minimum <= value <= maximum), f"{part} of {whole}"]
 
 
-def changes(drafts: Sequence[Draft], references: Sequence[str]) -> list[bool]:
-    """For each character that spreading changed, whether the reference has it there."""
-    outcomes = []
-    for draft, reference in zip(drafts, references, strict=True):
-        cells = [cell for cell in draft.cells if cell.column.best]
-        tokens = [normalise(cell.column.best) for cell in cells]
-        blocks = Levenshtein.opcodes(tokens, list(normalise(reference))).as_matching_blocks()
-        right = {block.a + n for block in blocks for n in range(block.size)}
-        outcomes += [n in right for n, cell in enumerate(cells) if cell.state == "changed"]
-    return outcomes
+def changes(draft: Draft, reference: str, words: Iterable[str]) -> list[bool]:
+    """For each character that a learned word changed, whether the reference has it there."""
+    cells = [cell for cell in draft.cells if cell.column.best]
+    tokens = [normalise(cell.column.best) for cell in cells]
+    blocks = Levenshtein.opcodes(tokens, list(normalise(reference))).as_matching_blocks()
+    right = {block.a + n for block in blocks for n in range(block.size)}
+    taught = {
+        place
+        for word in map(normalise, words)
+        for first in range(len(tokens))
+        for stop in (first + 1, first + len(word))
+        if "".join(tokens[first:stop]) == word
+        for place in range(first, stop)
+    }
+    return [n in right for n, cell in enumerate(cells) if cell.state == "changed" and n in taught]
+
+
+def errors_in(drafts: Sequence[Draft], references: Sequence[str]) -> int:
+    texts = (normalise(draft.text) for draft in drafts)
+    return sum(map(Levenshtein.distance, texts, map(normalise, references)))
 
 
 def homophone_errors(trial: SpeakerTrial) -> Iterator[bool]:
@@ -93,7 +103,14 @@ def speakers(
     removed = np.mean([row["removed: with examples"] for row in table])
     names = [right for trial in trials for right in next_times(trial, recognizer)]
     left = [same for trial in trials for same in homophone_errors(trial)]
-    spread = [right for trial in trials for right in changes(trial.reached, trial.references)]
+    spread = [
+        right
+        for trial in trials
+        for own in map(changes, trial.reached, trial.references, trial.words)
+        for right in own
+    ]
+    first = sum(errors_in(trial.first, trial.references) for trial in trials)
+    reached = sum(errors_in(trial.reached, trial.references) for trial in trials)
     retyping = sum(
         keys_to_retype(draft.columns, reference)
         for trial in trials
@@ -102,6 +119,7 @@ def speakers(
     rows = [
         ["Errors removed, mean of the speakers", judged(f"{removed:.1%}", removed >= 0.2), ""],
         share("Errors left that have the right syllable and tone", sum(left), len(left)),
+        share("Errors still there when the operator reaches their line", reached, first),
         share("Corrected names right the next time", sum(names), len(names), 0.95),
         share("Spread characters that are right", sum(spread), len(spread), 0.98),
         share(

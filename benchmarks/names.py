@@ -91,7 +91,7 @@ def corrections(recognizer: Recognizer, groups: Sequence[list[Entry]], shows: bo
             workspace.background.looks_ahead = False
             for first, reference in {text: (draft, text) for draft, text in drafts}.values():
                 draft = workspace.utterance(first.id)
-                spread += changes([draft], [reference])
+                spread += changes(draft, reference, (each.text for each in workspace.words.all()))
                 workspace.edit.confirm(Operator().correct(workspace.edit, draft, reference))
                 workspace.background.wait()
                 words = workspace.words.taught_by(draft.id)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from browsing import press, saved, text
 from playwright.sync_api import expect
-from serving import until
+from serving import serving, until
 from sounds import joined, save
 
 from tingzhun import Workspace, WorkspaceError
@@ -166,3 +166,20 @@ def test_the_page_tells_what_was_learned_and_a_key_changes_it(server, tabs):
     page.locator("dialog .line:has(input)").get_by_role("button", name="Forget").dblclick()
     until(lambda: page.wait_for_timeout(20) or server.call("GET", "words") == [])
     expect(page.locator(".chip")).to_have_count(0)
+
+
+def test_a_word_that_is_changed_while_the_server_is_down_reaches_every_tab(workspace, tabs):
+    with serving(workspace) as server:
+        page, other = tabs(server), tabs(server)
+        press(page, *["ArrowRight"] * 3)
+        page.keyboard.insert_text("章雯博")
+        press(page, "Enter")
+        expect(page.locator(".toast:has(.mend)")).to_contain_text("Learned: 章雯博")
+    press(page, "Alt+l")
+    page.locator("dialog input").fill("章雯")
+    press(page, "Enter")
+    expect(page.locator(".saved")).to_contain_text("Offline: 1")
+    with serving(workspace, port=server.port):
+        until(lambda: page.wait_for_timeout(20) or learned(workspace) == ["章雯"])
+        other.get_by_role("button", name="Learned").click()
+        expect(other.locator(".chip")).to_have_text(["章雯✕"])
