@@ -218,5 +218,5 @@ def test_the_adaptation_experiment(tingzhun, tmp_path):
     lines = ["path\ttext", *(f"{path_of(name)}\t{text}" for name, text in rows)]
     (tmp_path / "m.tsv").write_text("\n".join(lines), "utf-8")
     result = tingzhun("experiment", "adaptation", tmp_path / "m.tsv", "--plot", tmp_path / "a.svg")
-    assert result.out.endswith("| 0.00% | 100.00% | 100.00% |\n")
+    assert result.out.endswith("| 0.00% | 100.00% | 100.00% | 100.00% |\n")
     assert (tmp_path / "a.svg").exists()

@@ -31,7 +31,7 @@ class Name(NamedTuple):
 
     places: tuple[int, ...]  # among its utterance's columns
     columns: tuple[Column, ...]
-    is_final: bool = False  # it has been delivered, or the operator has decided it
+    is_final: bool = False  # it has been delivered or confirmed
 
     @property
     def text(self) -> str:

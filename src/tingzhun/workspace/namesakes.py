@@ -18,9 +18,10 @@ def namesakes(storage: Storage, speller: Speller, draft: Draft, name: Name) -> I
     for number in sorted(numbers) if spellings.keys() - {name.text} else ():
         if other := storage.utterances.find(number):
             for each in speller.names(other.columns):
+                # A correction reaches other lines only while it is confirmed.
                 is_fixed = any(other.cells[place].is_fixed for place in each.places)
-                if pattern.fullmatch(each.text):
-                    yield each._replace(is_final=other.is_confirmed or is_fixed)
+                if pattern.fullmatch(each.text) and (other.is_confirmed or not is_fixed):
+                    yield each._replace(is_final=other.is_confirmed)
 
 
 def outvoted(storage: Storage, speller: Speller, draft: Draft) -> list[Draft]:

@@ -80,11 +80,8 @@ class Voices:
     def examples(self, name: str) -> Examples | None:
         """Return the speaker's, if they were kept. The first call reads their audio."""
         stored = self._storage.speakers.voice(name)
-        drafts = (
-            (self._storage.utterances.find(n, is_brief=True) for n in stored.examples)
-            if stored
-            else ()
-        )
+        numbers = stored.examples if stored else []
+        drafts = (self._storage.utterances.find(each, is_brief=True) for each in numbers)
         if not (sources := tuple(filter(None, drafts))):
             return None
         key, loaded = (stored, sources), self._examples
@@ -94,10 +91,8 @@ class Voices:
 
     def _helpful(self, sources: list[Draft]) -> list[Draft]:
         """Return the drafts if they pay as examples, and otherwise none."""
-        if (
-            len(sources) < MIN_LESSONS
-            or not self._models.recognizer().acoustic_model.takes_examples
-        ):
+        model = self._models.recognizer().acoustic_model
+        if len(sources) < MIN_LESSONS or not model.takes_examples:
             return []
         with suppress(AudioError):
             examples = examples_of(sources, self._evidence, self._models)
