@@ -19,12 +19,7 @@ from tingzhun.workspace.voices import Voices
 
 _MAX_REFRESHED = 50  # utterances after the cursor, when a voice or a topic has changed
 _MAX_HEARD_AGAIN = 30  # of those; the next adaptation comes before she is through them
-_URGENCIES = _PICK, _QUICK, _SLOW, _BULK = (
-    Urgency.PICK,
-    Urgency.AHEAD,
-    Urgency.REQUEST,
-    Urgency.BULK,
-)
+_PICK, _QUICK, _SLOW, _BULK = Urgency.PICK, Urgency.AHEAD, Urgency.REQUEST, Urgency.BULK
 
 
 class Background:
@@ -36,7 +31,8 @@ class Background:
         self._storage, self._lexicon = storage, lexicon
         self._voices, self._redecoder = voices, redecoder
         # Adapting takes seconds, and a corrected word must not wait for it.
-        self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in _URGENCIES}
+        urgencies = _PICK, _QUICK, _SLOW, _BULK
+        self._pools = {each: ThreadPoolExecutor(1, "tingzhun") for each in urgencies}
         self._jobs: list[Future[None]] = []
         self._lock = threading.Lock()
         self.on_fault: Callable[[BaseException], object] | None = None  # or `wait` raises it
